@@ -1,0 +1,3 @@
+from taxiline.cli import main
+
+main()

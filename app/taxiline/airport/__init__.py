@@ -1,0 +1,1 @@
+"""Importers, the stored airport and its graph, in local metres."""

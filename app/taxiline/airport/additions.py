@@ -1,0 +1,37 @@
+"""A user's own spots, aliases and standard routes, kept beside an airport so that they survive re-import."""
+
+import tomllib
+from pathlib import Path
+from typing import Annotated
+
+import msgspec
+from msgspec import Meta, Struct
+
+from taxiline.errors import InputError
+from taxiline.files import check_version, read_text
+
+VERSION = 1
+LIMIT_MB = 1
+
+
+class Additions(Struct, forbid_unknown_fields=True):
+    version: int = VERSION
+    spots: dict[str, tuple[Annotated[float, Meta(ge=-90, le=90)], Annotated[float, Meta(ge=-180, le=180)]]] = {}
+    aliases: dict[str, str] = {}
+    routes: dict[str, str] = {}
+
+    def phrases(self) -> dict[str, tuple[str, ...]]:
+        """Aliases and routes both stand for taxiways."""
+        both = self.aliases | self.routes
+        return {said.lower(): tuple(names.upper().replace(",", " ").split()) for said, names in both.items()}
+
+
+def load_additions(path: Path) -> Additions:
+    if not path.exists() or not path.stat().st_size:
+        return Additions()
+    try:
+        fields = {key.lower(): value for key, value in tomllib.loads(read_text(path, LIMIT_MB)).items()}
+        check_version(path, msgspec.convert(fields.get("version", VERSION), int), VERSION)
+        return msgspec.convert(fields, Additions)
+    except (tomllib.TOMLDecodeError, msgspec.ValidationError, RecursionError) as error:
+        raise InputError(f"{path}: {error}") from error

@@ -1,0 +1,48 @@
+"""Finds airports by ICAO code: the user's imports first, then the bundled ones."""
+
+import re
+from pathlib import Path
+
+from taxiline.airport.additions import load_additions
+from taxiline.airport.layout import Layout
+from taxiline.airport.model import Airport, load_airport, save_airport
+from taxiline.errors import InputError
+from taxiline.files import BUNDLED, user_folder
+
+AIRPORT_FILE = "airport.json"
+ADDITIONS_FILE = "additions.toml"
+
+
+def parse_icao(text: str) -> str:
+    if not re.fullmatch(r"[A-Z0-9]{3,7}", text.upper()):
+        raise InputError(f"{text[:40]!r} is not an airport code such as KDFW; give one with --icao")
+    return text.upper()
+
+
+def user_airport_folder(icao: str) -> Path:
+    return user_folder() / "airports" / parse_icao(icao)
+
+
+def installed() -> dict[str, Path]:
+    folders = BUNDLED / "airports", user_folder() / "airports"
+    return dict(sorted({f.parent.name: f for folder in folders for f in folder.glob(f"*/{AIRPORT_FILE}")}.items()))
+
+
+def install(airport: Airport) -> Path:
+    save_airport(airport, path := user_airport_folder(airport.icao) / AIRPORT_FILE)
+    return path
+
+
+def open_airport(name: str | Path) -> Layout:
+    """`name` is an ICAO code, an airport's folder, or any file that the importer reads."""
+    path, known = Path(name), installed()
+    if (code := str(name).upper()) in known and not path.is_file():
+        return Layout(load_airport(known[code]), load_additions(user_airport_folder(code) / ADDITIONS_FILE))
+    if path.is_dir():
+        path /= AIRPORT_FILE
+    if not path.exists() and re.fullmatch(r"\w+", str(name)):
+        raise InputError(f"{name}: unknown airport (there are {', '.join(known)}); try: taxiline airport download {code}")
+    from taxiline.airport.importing import import_airport
+
+    additions = load_additions(path.with_name(ADDITIONS_FILE)) if path.name == AIRPORT_FILE else None
+    return Layout(import_airport(path), additions)

@@ -1,0 +1,142 @@
+"""The stored airport, as docs/airports.md describes it."""
+
+import math
+from functools import cached_property
+from pathlib import Path
+from typing import Annotated, Literal
+
+import msgspec
+import shapely
+from msgspec import Meta, Struct
+
+from taxiline.airport.geometry import Point, bearing_deg
+from taxiline.errors import InputError
+from taxiline.files import read_versioned, write_whole
+
+FORMAT = "taxiline-airport"
+VERSION = 1
+LIMIT_MB = 50
+
+Line = Annotated[list[Point], Meta(min_length=2)]
+Ring = Annotated[list[Point], Meta(min_length=3)]
+
+
+class Runway(Struct, frozen=True, dict=True):
+    ends: tuple[str, str]
+    points: tuple[Point, Point]  # where the pavement starts for a take-off from each end
+    width_m: Annotated[float, Meta(gt=0)]
+    displaced_m: tuple[float, float] = (0, 0)
+
+    @cached_property
+    def name(self) -> str:
+        return "/".join(self.ends)
+
+    @cached_property
+    def length_m(self) -> float:
+        return math.dist(*self.points)
+
+    @cached_property
+    def centreline(self) -> shapely.LineString:
+        return shapely.LineString(self.points)
+
+    @cached_property
+    def pavement(self) -> shapely.Polygon:
+        return self.centreline.buffer(self.width_m / 2, cap_style="square")
+
+    @property
+    def hold_distance_m(self) -> float:
+        """From the centreline, where no line is mapped. Wider runways take larger aircraft."""
+        return 75.0 if self.width_m >= 40 else 60.0 if self.width_m >= 28 else 38.0
+
+    def bearing_deg(self, end: str) -> float:
+        start = self.ends.index(end)
+        return bearing_deg(self.points[start], self.points[1 - start])
+
+    def distance_m(self, point: Point) -> float:
+        """From the centreline."""
+        (ax, ay), (bx, by) = self.points
+        share = ((point[0] - ax) * (bx - ax) + (point[1] - ay) * (by - ay)) / self.length_m**2
+        share = min(max(share, 0), 1)
+        return math.hypot(ax + share * (bx - ax) - point[0], ay + share * (by - ay) - point[1])
+
+
+class Edge(Struct, frozen=True, omit_defaults=True):
+    """A centreline between two junctions. Edges meet where their end points are equal."""
+
+    points: Line
+    name: str = ""
+    runway: bool = False
+    one_way: bool = False
+
+
+class Hold(Struct, frozen=True):
+    point: Point
+    bearing_deg: float  # towards the runway
+    runway: str
+    source: Literal["painted", "zone", "geometry"]
+
+
+class Place(Struct, frozen=True, omit_defaults=True):
+    name: str
+    point: Point
+    heading_deg: float | None = None
+
+
+class Area(Struct, frozen=True, omit_defaults=True):
+    kind: Literal["pavement", "apron", "terminal", "building"]
+    rings: Annotated[list[Ring], Meta(min_length=1)]  # the outline, then holes
+    name: str = ""
+
+    def polygon(self) -> shapely.Geometry:
+        return shapely.make_valid(shapely.Polygon(self.rings[0], self.rings[1:]))
+
+
+class Marking(Struct, frozen=True):
+    kind: Literal["centreline", "runway_hold", "ils_hold", "intermediate_hold"]
+    points: Line
+
+
+class Frequency(Struct, frozen=True):
+    service: str
+    mhz: float
+    name: str
+
+
+class Airport(Struct, kw_only=True):
+    format: str = FORMAT
+    version: int = VERSION
+    icao: str
+    name: str
+    source: str
+    date: str
+    licence: str
+    origin: tuple[Annotated[float, Meta(gt=-90, lt=90)], float]
+    runways: list[Runway] = []
+    frequencies: list[Frequency] = []
+    spots: list[Place] = []
+    gates: list[Place] = []
+    holds: list[Hold] = []
+    edges: list[Edge] = []
+    areas: list[Area] = []
+    markings: list[Marking] = []
+    signs: list[Place] = []
+
+
+def save_airport(airport: Airport, path: Path) -> None:
+    """JSON with one item a line, so that it can be read and compared."""
+    fields = []
+    for key, value in msgspec.structs.asdict(airport).items():
+        if isinstance(value, list) and value:
+            fields.append(b'"%s": [\n  %s\n]' % (key.encode(), b",\n  ".join(map(msgspec.json.encode, value))))
+        else:
+            fields.append(b'"%s": %s' % (key.encode(), msgspec.json.encode(value)))
+    write_whole(path, b"{\n%s\n}\n" % b",\n".join(fields))
+
+
+def load_airport(path: Path) -> Airport:
+    airport = read_versioned(path, Airport, FORMAT, VERSION, LIMIT_MB)
+    runways = {runway.name for runway in airport.runways if runway.length_m}
+    named = {e.name for e in airport.edges if e.runway} | {item.runway for item in airport.holds}
+    if unknown := (named | {runway.name for runway in airport.runways}) - runways:
+        raise InputError(f"{path}: runway {min(unknown)} is missing or has no length")
+    return airport

@@ -1,0 +1,44 @@
+"""Arguments and exit codes. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+import os
+import sys
+
+import typer
+
+from taxiline.cli import airports, calls, flights, models
+from taxiline.errors import InputError
+
+app = typer.Typer(
+    help="Hears ATC taxi clearances, draws them and warns of deviations. For simulation and research, not navigation.",
+    no_args_is_help=True,
+    add_completion=False,
+    rich_markup_mode=None,
+    pretty_exceptions_enable=False,
+)
+for command in flights.demo, flights.run, flights.replay, calls.understand, calls.transcribe, calls.route, models.adapt:
+    app.command()(command)
+app.add_typer(airports.app, name="airport")
+app.add_typer(models.train, name="train")
+app.add_typer(models.evaluate, name="evaluate")
+
+
+def main() -> None:
+    # Small matrices gain nothing from threads, which would spin beside the simulator.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    for stream in sys.stdin, sys.stdout, sys.stderr:
+        if hasattr(stream, "reconfigure"):
+            stream.reconfigure(encoding="utf-8-sig" if stream is sys.stdin else "utf-8", errors="replace")
+    try:
+        status = app(standalone_mode=False)
+    except InputError as error:
+        print("taxiline:", " ".join(str(error).splitlines()), file=sys.stderr)
+        status = 2
+    except typer.Abort:
+        status = 130
+    except Exception as error:
+        if not hasattr(error, "format_message"):  # not a usage error
+            raise
+        message = error.format_message()
+        print(message if "\n" in message else f"taxiline: {message}", file=sys.stderr)
+        status = 2
+    sys.exit(status)

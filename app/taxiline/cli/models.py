@@ -1,0 +1,3 @@
+import typer
+train=typer.Typer();evaluate=typer.Typer()
+def adapt():pass

@@ -1,0 +1,91 @@
+"""Where our data lives, and reading and writing files so that a failure is clear and loses nothing."""
+
+import os
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+import platformdirs
+
+from taxiline.errors import InputError
+
+_PACKAGE = Path(__file__).resolve().parent
+BUNDLED = _PACKAGE / "_data" if (_PACKAGE / "_data").is_dir() else _PACKAGE.parents[1]
+MEGABYTE = 1_000_000
+
+T = TypeVar("T")
+
+
+def user_folder() -> Path:
+    """Settings, imported airports and logs."""
+    return Path(os.environ.get("TAXILINE_HOME") or platformdirs.user_data_dir("taxiline", appauthor=False))
+
+
+def cache_folder() -> Path:
+    """Whatever can be downloaded or computed again."""
+    return Path(os.environ.get("TAXILINE_CACHE") or platformdirs.user_cache_dir("taxiline", appauthor=False))
+
+
+@contextmanager
+def naming(path: Path) -> Iterator[None]:
+    """Reports a failure to read or write `path` as bad input."""
+    try:
+        yield
+    except OSError as error:
+        raise InputError(f"{path}: {error.strerror or error}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path}: is not UTF-8 text; save it as UTF-8") from error
+
+
+def check_size(path: Path, limit_mb: float) -> None:
+    with naming(path):
+        size = path.stat().st_size
+    if path.is_dir():
+        raise InputError(f"{path}: is a folder, not a file")
+    if size == 0:
+        raise InputError(f"{path}: the file is empty")
+    if size > limit_mb * MEGABYTE:
+        raise InputError(f"{path}: is larger than the limit of {limit_mb:g} MB")
+
+
+def read_text(path: Path, limit_mb: float) -> str:
+    check_size(path, limit_mb)
+    with naming(path):
+        return path.read_text(encoding="utf-8-sig")
+
+
+def write_whole(path: Path, content: bytes | str) -> None:
+    """Replaces `path` in one step, so that an earlier version survives a failure."""
+    unfinished = path.with_name(f"{path.name}.{os.getpid()}.part")
+    with naming(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        try:
+            unfinished.write_bytes(content.encode() if isinstance(content, str) else content)
+            unfinished.replace(path)
+        finally:
+            unfinished.unlink(missing_ok=True)
+
+
+class _Stamp(msgspec.Struct):
+    format: str = ""
+    version: int = 0
+
+
+def check_version(path: Path, version: int, newest: int) -> None:
+    if version > newest:
+        raise InputError(f"{path}: has format version {version}, from a newer Taxiline; upgrade to open it")
+
+
+def read_versioned(path: Path, kind: type[T], format_name: str, newest: int, limit_mb: float) -> T:
+    """Reads one of our own JSON formats."""
+    text = read_text(path, limit_mb)
+    try:
+        stamp = msgspec.json.decode(text, type=_Stamp)
+        if stamp.format != format_name:
+            raise InputError(f"{path}: is not a {format_name} file")
+        check_version(path, stamp.version, newest)
+        return msgspec.json.decode(text, type=kind)
+    except (msgspec.DecodeError, RecursionError) as error:
+        raise InputError(f"{path}: is not a whole {format_name} file: {error}") from error

@@ -1,0 +1,1 @@
+"""From commands to a clearance, a route and alerts. Pure: no clock, thread or file."""

@@ -1,0 +1,58 @@
+"""How far along the route we are, and whether we have left it."""
+
+from dataclasses import replace
+
+from taxiline.airport.geometry import Polyline, turn_deg
+from taxiline.airport.layout import Layout
+from taxiline.guidance.motion import Motion
+from taxiline.guidance.route import Route
+from taxiline.guidance.state import Progress
+
+ON_ROUTE_M = 15.0
+OFF_ROUTE_M = 23.0  # and nearer to another taxiway
+FAR_OFF_M = 45.0  # whatever else is near
+CONFIRM_S = 0.9  # one stray fix is not a wrong turn
+CORNER_M = 70.0
+END_M = 40.0
+APRON_M = 100.0  # a stand's lane is only roughly known
+WRONG_WAY_M = 60.0
+
+
+def _off_m(path: Polyline, along_m: float, off_m: float, motion: Motion) -> float:
+    """Inside a corner, the distance counts from a chord across it, if we are headed round that corner."""
+    if off_m <= ON_ROUTE_M or motion.track_deg is None:
+        return off_m
+    chord = Polyline([path.at(along_m - CORNER_M), path.at(along_m + CORNER_M)])
+    if abs(turn_deg(chord.bearing_at(0), motion.track_deg)) > 50:
+        return off_m
+    return min(off_m, chord.nearest(motion.point)[0] + 5)
+
+
+def follow(old: Progress, route: Route, motion: Motion, moved_m: float, layout: Layout) -> Progress:
+    path = route.path
+    if path is None or old.finished:
+        return old
+    off_m, along_m = path.nearest(motion.point, old.along_m - 25, old.along_m + 80 + 2 * moved_m)
+    if off_m > OFF_ROUTE_M or not old.joined:
+        anywhere = path.nearest(motion.point, old.along_m - WRONG_WAY_M)
+        agrees = motion.track_deg is None or abs(turn_deg(path.bearing_at(anywhere[1]), motion.track_deg)) < 60
+        if anywhere[0] < min(ON_ROUTE_M, off_m) and agrees:
+            off_m, along_m = anywhere
+    off_m = _off_m(path, along_m, off_m, motion)
+    end_m = min(path.length_m, route.network_to_m) - (APRON_M if route.network_to_m < path.length_m - 1 else END_M)
+    if off_m <= ON_ROUTE_M or (off_m <= OFF_ROUTE_M and not old.off_route):
+        # From a stand, we have joined once we taxi along the route. On a taxiway, we are on it from the start.
+        on_taxiway = route.network_from_m < ON_ROUTE_M and bool(route.parts and route.parts[0].taxiway.strip("0123456789"))
+        joined = old.joined or on_taxiway or along_m > route.network_from_m + 40
+        finished = along_m >= end_m and not route.ends_on and not route.stops and along_m > 0
+        return Progress(max(along_m, old.along_m), old.entered_m, True, joined, finished)
+    if old.along_m >= end_m and not route.ends_on:
+        return replace(old, on_route=False, finished=True, off_route=False)
+    others = layout.near(motion.point, off_m - 10)
+    strayed = (off_m > FAR_OFF_M or bool(others)) and not motion.reversing
+    # Leaving the apron on a taxiway that is not ours is a wrong turn too.
+    armed = old.joined or (off_m > 3 * FAR_OFF_M and bool(others) and others[0].off_m < 8 and bool(others[0].way.edge.name))
+    if not (strayed and armed):
+        return replace(old, on_route=False, strayed_t=None)
+    since = motion.t if old.strayed_t is None else old.strayed_t
+    return replace(old, on_route=False, strayed_t=since, off_route=old.off_route or motion.t - since >= CONFIRM_S)

@@ -1,0 +1,180 @@
+"""`step(state, event) -> (state, events)`: live use, replay and tests all call it."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from msgspec import structs
+
+from taxiline.airport.layout import Layout
+from taxiline.events import (
+    OPENS_A_RUNWAY,
+    Action,
+    Alert,
+    AlertCleared,
+    Call,
+    Command,
+    Fault,
+    Fix,
+    Input,
+    Meaning,
+    Output,
+    Question,
+    RouteChanged,
+)
+from taxiline.guidance import planning
+from taxiline.guidance.alerts import ALERTS
+from taxiline.guidance.clearance import Clearance, amend, runway_meant
+from taxiline.guidance.following import follow
+from taxiline.guidance.motion import advance
+from taxiline.guidance.protection import Conditions, protect
+from taxiline.guidance.readback import look_alike, readback_fault, repeats_our_orders
+from taxiline.guidance.route import report
+from taxiline.guidance.state import SIZES, Progress, Size, State
+
+POSITION_LOST_S = 5.0
+READBACK_WITHIN_S = 20.0
+QUESTION_LASTS_S = 90.0
+_MONITORED = (
+    "runway_incursion", "wrong_runway", "taxiway_takeoff", "takeoff_without_clearance",
+    "hold_short", "hold_position", "off_route", "position_lost",
+)  # fmt: skip
+_CLOSES = ("HOLD_SHORT", "HOLD_POSITION", "CANCEL_TAKEOFF")
+
+
+def _raised(state: State, kind: str, detail: str = "") -> State:
+    alert = Alert(state.t, kind, ALERTS[kind].level, ALERTS[kind].text.format(detail))
+    return replace(state, alerts=state.alerts | {kind: alert}, acknowledged=state.acknowledged - {kind})
+
+
+def _ended(state: State, *kinds: str) -> State:
+    if state.alerts.keys().isdisjoint(kinds):
+        return state
+    return replace(state, alerts={kind: alert for kind, alert in state.alerts.items() if kind not in kinds})
+
+
+def _with_conditions(state: State, due: Conditions) -> State:
+    state = _ended(state, *(kind for kind in _MONITORED if kind not in due))
+    for kind, detail in due.items():
+        if kind not in state.alerts or (kind == "runway_incursion" and detail not in state.alerts[kind].text):
+            state = _raised(state, kind, detail)
+    return state
+
+
+@dataclass(frozen=True)
+class Guide:
+    layout: Layout
+    callsign: str = ""
+    size: Size = SIZES["medium"]
+
+    def step(self, old: State, event: Input) -> tuple[State, list[Output]]:
+        state = self._aged(replace(old, t=max(old.t, event.t)), isinstance(event, Fix))
+        if isinstance(event, Fix):
+            state = self._moved(state, event)
+        elif isinstance(event, Call):
+            state = self._heard(state, event)
+        elif isinstance(event, Action):
+            state = self._acted(state, event)
+        elif isinstance(event, Fault):
+            state = _raised(state, event.part, event.text) if event.text else _ended(state, event.part)
+        return self._published(old, state)
+
+    def _published(self, old: State, state: State) -> tuple[State, list[Output]]:
+        events: list[Output] = []
+        before = old.route, old.clearance, old.progress.entered_m
+        if (state.route, state.clearance, state.progress.entered_m) != before:
+            drawn = state.route and report(state.route, state.clearance, self.layout, state.progress.entered_m)
+            state = replace(state, report=drawn)
+            if drawn and drawn != old.report:
+                events.append(RouteChanged(state.t, drawn))
+                if drawn.reason != (old.report and old.report.reason):
+                    state = _raised(state, "route", drawn.reason) if drawn.reason else _ended(state, "route")
+        if state.question and state.question is not old.question:
+            events.append(Question(state.t, f"{state.question.doubt}: {', '.join(map(str, state.question.commands))}"))
+        events += [AlertCleared(state.t, kind) for kind in old.alerts if kind not in state.alerts]
+        events += [alert for kind, alert in state.alerts.items() if old.alerts.get(kind) is not alert]
+        return state, events
+
+    def _aged(self, state: State, is_fix: bool) -> State:
+        expired = [k for k, alert in state.alerts.items() if state.t - alert.t > (ALERTS[k].lasts_s or math.inf)]
+        state = _ended(state, *expired)
+        if state.question and state.t - state.asked_t > QUESTION_LASTS_S:
+            state = replace(state, question=None)
+        lost = state.motion and state.t - state.motion.t > POSITION_LOST_S
+        return _raised(state, "position_lost") if lost and not is_fix and "position_lost" not in state.alerts else state
+
+    def _moved(self, state: State, fix: Fix) -> State:
+        before = state.motion
+        if before and fix.t < before.t:
+            return state
+        motion = advance(before, fix, self.layout.projection.to_metres(fix.lat, fix.lon))
+        if state.route and motion.fresh and before:
+            moved_m = math.dist(before.point, motion.point)
+            state = replace(state, progress=follow(state.progress, state.route, motion, moved_m, self.layout))
+        was_rolling = state.rolling
+        state, due = protect(state, motion, self.layout, self.size)
+        state = planning.keep_up(replace(state, motion=motion), self.layout)
+        departing = any(entry.verb == "TAKEOFF" for entry in state.inside.values())
+        if departing and state.rolling and not was_rolling:
+            state = replace(state, progress=Progress(finished=True))
+        elif state.rolling and not state.inside and state.progress.finished and not due:
+            state = replace(state, clearance=Clearance(), route=None, progress=Progress())
+        on_our_runway = state.route and (entry := state.inside.get(state.route.ends_on)) and entry.verb
+        if state.progress.off_route and not on_our_runway:
+            due["off_route"] = f"cleared {state.clearance}"
+        return _with_conditions(state, due)
+
+    def _heard(self, state: State, call: Call) -> State:
+        meaning = call.meaning
+        other = meaning.callsign if meaning.addressee == "other" and meaning.callsign_confidence > 0.8 else None
+        if other and other not in state.similar and look_alike(self.callsign, other):
+            state = _raised(replace(state, similar=state.similar | {other}), "similar_callsign", other)
+        if meaning.speaker == "pilot":
+            return self._read_back(state, call)
+        if meaning.addressee == "other":
+            return replace(state, last_order=None)
+        if meaning.cancels and state.before_order and state.t - state.ordered_t < QUESTION_LASTS_S:
+            state = planning.withdraw(state, self.layout, keep_route=not meaning.for_us)
+        if not meaning.commands:
+            return state
+        if doubt := meaning.doubt or self._doubt(state, meaning):
+            return self._asked(state, structs.replace(meaning, doubt=doubt))
+        return replace(self._ordered(state, meaning.commands), last_order=call)
+
+    def _doubt(self, state: State, meaning: Meaning) -> str | None:
+        for command in meaning.commands:
+            if command.verb in OPENS_A_RUNWAY and command.name and not runway_meant(command, state.clearance, self.layout):
+                return f"{self.layout.airport.icao} has no runway {command.name}"
+        return None
+
+    def _asked(self, state: State, meaning: Meaning) -> State:
+        """What may have closed a runway closes it at once. Everything else waits for the pilot."""
+        closing = [command for command in meaning.commands if command.verb in _CLOSES]
+        permissions = amend(state.clearance, closing, self.layout).permissions
+        clearance = structs.replace(state.clearance, permissions=permissions)
+        return replace(state, clearance=clearance, question=meaning, asked_t=state.t, last_order=None)
+
+    def _ordered(self, state: State, commands: Sequence[Command]) -> State:
+        planned = planning.apply(state, commands, self.layout)
+        return _ended(replace(planned, question=None, before_order=state.clearance, ordered_t=state.t), "readback")
+
+    def _read_back(self, state: State, call: Call) -> State:
+        meaning, order = call.meaning, state.last_order
+        if not order or call.start_t - order.end_t > READBACK_WITHIN_S or "acknowledge" not in meaning.intents:
+            return state
+        if meaning.addressee == "ours":
+            fault = readback_fault(order.meaning.commands, meaning.commands)
+            return _raised(state, "readback", fault) if fault else _ended(replace(state, last_order=None), "readback")
+        is_other = meaning.addressee == "other" and meaning.callsign and meaning.callsign_confidence > 0.8
+        if is_other and repeats_our_orders(order.meaning.commands, meaning.commands):
+            return _raised(state, "readback", f"{meaning.callsign} read back our clearance")
+        return state
+
+    def _acted(self, state: State, action: Action) -> State:
+        if action.kind == "acknowledge":
+            return replace(state, acknowledged=frozenset(state.alerts))
+        if action.kind == "choose":
+            return planning.choose(state, action.choice, self.layout)
+        if action.kind == "confirm" and state.question:
+            return self._ordered(state, state.question.commands)
+        return replace(state, question=None)

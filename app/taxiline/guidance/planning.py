@@ -1,0 +1,134 @@
+"""Keeps the route in step with the clearance and with where we are."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from msgspec import structs
+
+from taxiline.airport.layout import Layout
+from taxiline.events import Command, Leg
+from taxiline.guidance.clearance import Clearance, amend
+from taxiline.guidance.protection import enter
+from taxiline.guidance.route import Route, holds_ahead
+from taxiline.guidance.router import on_the_map, resolve, splices
+from taxiline.guidance.search import Start
+from taxiline.guidance.state import Progress, State
+
+MAX_SPLICES = 8
+LONGER_BY_M = 150.0  # another way of obeying the clearance may be this much longer
+RETRY_S = 5.0
+
+
+def _route_for(state: State, clearance: Clearance, layout: Layout) -> Route | None:
+    motion = state.motion
+    if motion is None or not (clearance.legs or clearance.destination):
+        return None
+    return resolve(layout, Start(motion.point, motion.heading_deg), clearance)
+
+
+def _legs_left(state: State) -> tuple[Leg, ...]:
+    """From the one that we are on. Its turn is behind us."""
+    route = state.route
+    if not route or not route.path or route.readings:
+        return state.clearance.legs
+    current = route.leg_at(state.progress.along_m) if state.progress.along_m > 30 else 0
+    if not current:
+        return route.legs
+    on = route.legs[current - 1]
+    part = next((part for part in route.parts if part.end_m > state.progress.along_m), route.parts[-1])
+    still_on = part.taxiway == on.name or on.runway or current == len(route.legs)
+    return (structs.replace(on, turn=None),) * still_on + route.legs[current:]
+
+
+def _adopt(state: State, clearance: Clearance, route: Route | None, layout: Layout) -> State:
+    """Ties each crossing permission to its place, and uses those for runways that we are already on."""
+    if route is not state.route:
+        state = replace(state, route=route, progress=Progress())
+    state = replace(state, clearance=clearance)
+    for name, entry in state.inside.items():
+        state = enter(state, name, entry, next((p for p in state.clearance.permissions if p.runway == name), None))
+    if route and route.legs:
+        holds = holds_ahead(route, state.clearance, layout, state.progress.entered_m)
+        places = {permission: crossing.hold_point for crossing, permission in holds if permission}
+        tied = (structs.replace(p, place=p.place or places.get(p)) if p.verb == "CROSS" else p for p in state.clearance.permissions)
+        state = replace(state, clearance=structs.replace(state.clearance, permissions=tuple(tied)))
+    return state
+
+
+def _is_whole(route: Route | None) -> bool:
+    return route is not None and route.status == "resolved" and not route.reason
+
+
+def apply(state: State, commands: Sequence[Command], layout: Layout) -> State:
+    earlier = _legs_left(state)
+    old = structs.replace(state.clearance, legs=earlier)
+    clearance = amend(old, commands, layout)
+    verbs = {command.verb for command in commands}
+    if verbs & {"CANCEL_TAKEOFF", "HOLD_POSITION"}:
+        inside = {name: replace(e, verb="LINE_UP") if e.verb == "TAKEOFF" else e for name, e in state.inside.items()}
+        state = replace(state, inside=inside)
+    new_stop = any(c.verb == "HOLD_SHORT" and c.kind != "RWY" for c in commands)
+    unfinished = not (state.route and _is_whole(state.route) and clearance.destination)
+    if not (verbs & {"TAXI_TO", "VIA", "BACKTRACK"} or new_stop or clearance.destination != old.destination):
+        if not (unfinished and verbs & {"CROSS", "HOLD_SHORT", "LINE_UP", "TAKEOFF"}):
+            return _adopt(state, structs.replace(clearance, legs=state.clearance.legs), state.route, layout)
+    options = [clearance.legs]
+    if "VIA" in verbs and earlier and (clearance.destination == old.destination or not old.destination):
+        if on_the_map(clearance.legs, layout):
+            options = splices(earlier, clearance.legs, continues=unfinished)[:MAX_SPLICES]
+    for legs in options:
+        spliced = structs.replace(clearance, legs=legs)
+        if _is_whole(route := _route_for(state, spliced, layout)):
+            return _adopt(state, spliced, route, layout)
+    # Nothing reaches the destination: draw the new taxiways from here or, failing that, from the old route's end.
+    route = _route_for(state, clearance, layout)
+    if route and not route.path and len(options) > 1:
+        clearance = structs.replace(clearance, legs=(*earlier, *clearance.legs))
+        route = _route_for(state, clearance, layout)
+    return _adopt(state, clearance, route, layout)
+
+
+def withdraw(state: State, layout: Layout, keep_route: bool) -> State:
+    """"Disregard": back to the clearance before the last call, without reopening anything."""
+    before = state.before_order or state.clearance
+    kept = tuple(permission for permission in state.clearance.permissions if permission in before.permissions)
+    clearance = structs.replace(state.clearance if keep_route else before, permissions=kept)
+    same = (clearance.legs, clearance.destination) == (state.clearance.legs, state.clearance.destination)
+    route = state.route if same else _route_for(state, clearance, layout)
+    return _adopt(replace(state, before_order=None, last_order=None), clearance, route, layout)
+
+
+def choose(state: State, choice: int, layout: Layout) -> State:
+    if not state.route or not 0 <= choice < len(state.route.readings):
+        return state
+    clearance = structs.replace(state.clearance, legs=state.route.readings[choice].legs)
+    return _adopt(state, clearance, _route_for(state, clearance, layout), layout)
+
+
+def _inferred_m(route: Route, after_m: float) -> float:
+    return sum(part.end_m - max(part.start_m, after_m) for part in route.parts if part.inferred and part.end_m > after_m)
+
+
+def keep_up(state: State, layout: Layout) -> State:
+    """Routes a clearance that came before a usable position, and accepts another way of obeying it."""
+    route, progress, motion = state.route, state.progress, state.motion
+    assert motion
+    if route is None or route.path is None:
+        is_due = route is None or (motion.fresh and motion.t // RETRY_S != motion.samples[-2:][0][0] // RETRY_S)
+        found = _route_for(state, state.clearance, layout) if is_due and not state.rolling else None
+        return _adopt(state, state.clearance, found, layout) if found and (found.path or not route) else state
+    if not (progress.off_route and "off_route" not in state.alerts and motion.fresh):
+        return state
+    left = _legs_left(state)
+    # We may be on the next taxiway already. Before the first, the direction was only a guess.
+    for legs in dict.fromkeys([left, left[1:] or left]):
+        other = _route_for(state, structs.replace(state.clearance, legs=legs), layout)
+        if not other or not other.path or (other.status, other.reason) != (route.status, route.reason):
+            continue
+        first = next((part for part in other.parts if part.taxiway), None)
+        obeys = first is not None and first.leg > 0 and other.network_from_m < 15
+        obeys &= _inferred_m(other, 0) <= _inferred_m(route, progress.along_m) + 1
+        obeys &= [c.runway for c in other.crossings] == [c.runway for c in route.crossings if c.enter_m > progress.along_m]
+        if obeys and (other.path.length_m <= route.path.length_m - progress.along_m + LONGER_BY_M or progress.along_m < 30):
+            return _adopt(state, structs.replace(state.clearance, legs=legs), other, layout)
+    return state

@@ -1,0 +1,60 @@
+"""Checks readbacks, and notices callsigns that could be mistaken for ours."""
+
+from collections.abc import Sequence
+
+from rapidfuzz.distance import OSA
+
+from taxiline.events import OPENS_A_RUNWAY, Command
+from taxiline.phraseology.callsigns import AIRLINE_FLIGHT
+
+SURE = 0.9  # a difference in words heard less surely than this may be the recogniser's
+
+
+def _letters(command: Command) -> str:
+    return "".join(leg.name for leg in command.legs)
+
+
+def _repeats(heard: Command, order: Command) -> bool:
+    if heard.verb != order.verb:
+        return False
+    if order.verb == "VIA":  # leaving out taxiways is no error
+        remaining = iter(_letters(order))
+        return all(letter in remaining for letter in _letters(heard))
+    return all(a == b or not a or not b for a, b in ((heard.name, order.name), (heard.at, order.at)))
+
+
+def _must_be_read_back(order: Command) -> bool:
+    return order.verb in ("HOLD_SHORT", *OPENS_A_RUNWAY) or (order.verb == "TAXI_TO" and order.kind == "RWY")
+
+
+def readback_fault(orders: Sequence[Command], heard: Sequence[Command]) -> str | None:
+    for command in heard:
+        rivals = [order for order in orders if order.verb == command.verb]
+        checked = command.verb == "VIA" or _must_be_read_back(command)
+        if checked and command.confidence >= SURE and not any(_repeats(command, order) for order in rivals):
+            if rivals:
+                return f"said {command}, cleared {rivals[0]}"
+            if command.verb in OPENS_A_RUNWAY:
+                return f"said {command}, which was not cleared"
+    for order in filter(_must_be_read_back, orders):
+        answers = [c for c in heard if _repeats(c, order) or (c.verb == order.verb and c.confidence < SURE)]
+        if order.verb == "TAXI_TO":
+            answers += [c for c in heard if c.name == order.name]
+        if not any(c.name or not order.name for c in answers):
+            return f"{order} left out"
+    return None
+
+
+def repeats_our_orders(orders: Sequence[Command], heard: Sequence[Command]) -> bool:
+    telling = [command for command in heard if command.name or command.legs]
+    return bool(telling) and all(any(_repeats(command, order) for order in orders) for command in telling)
+
+
+def look_alike(own: str, other: str) -> bool:
+    ours, theirs = AIRLINE_FLIGHT.fullmatch(own), AIRLINE_FLIGHT.fullmatch(other)
+    if own == other or bool(ours) != bool(theirs):
+        return False
+    if ours and theirs:
+        a, b = ours[2], theirs[2]
+        return a == b or (ours[1] == theirs[1] and (sorted(a) == sorted(b) or (len(a) > 2 and OSA.distance(a, b) == 1)))
+    return len(other) >= 4 and (OSA.distance(own, other) == 1 or own[-3:] == other[-3:])

@@ -1,0 +1,62 @@
+"""All that guidance remembers. Each step makes a new state and leaves the old one whole."""
+
+import math
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from taxiline.events import Alert, Call, Meaning, RouteReport
+from taxiline.guidance.clearance import Clearance
+from taxiline.guidance.motion import Motion
+from taxiline.guidance.route import Route
+
+
+class Size(NamedTuple):
+    """From the reported position."""
+
+    nose_m: float
+    tail_m: float
+
+
+SIZES = {"light": Size(4, 6), "regional": Size(12, 16), "medium": Size(15, 22), "heavy": Size(32, 38)}
+
+
+@dataclass(frozen=True, slots=True)
+class Entry:
+    """We are past a runway's hold."""
+
+    verb: str | None  # what allowed it: a permission, LAND, or START for being found there; None is an incursion
+    end: str = ""
+    from_m: float = 0.0  # from the centreline, when we passed the hold
+    reached: bool = False  # we have been on the pavement
+    aligned_t: float | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Progress:
+    along_m: float = 0.0
+    entered_m: float = -math.inf  # the route's runways up to here are behind us
+    on_route: bool = True
+    joined: bool = False
+    finished: bool = False
+    strayed_t: float | None = None
+    off_route: bool = False
+
+
+@dataclass(frozen=True, slots=True)
+class State:
+    t: float = 0.0
+    motion: Motion | None = None
+    clearance: Clearance = field(default_factory=Clearance)
+    route: Route | None = None
+    report: RouteReport | None = None
+    progress: Progress = field(default_factory=Progress)
+    inside: dict[str, Entry] = field(default_factory=dict)
+    rolling: bool = False  # at take-off or landing speed, and not yet back to taxiing
+    last_order: Call | None = None  # ours, while its readback is due
+    ordered_t: float = 0.0
+    before_order: Clearance | None = None  # for "disregard"
+    question: Meaning | None = None
+    asked_t: float = 0.0
+    similar: frozenset[str] = frozenset()
+    alerts: dict[str, Alert] = field(default_factory=dict)
+    acknowledged: frozenset[str] = frozenset()

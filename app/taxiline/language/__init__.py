@@ -1,0 +1,1 @@
+"""From words to speaker, callsign, intents, slots and commands."""

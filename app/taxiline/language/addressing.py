@@ -1,0 +1,109 @@
+"""From the words of a callsign to its ICAO form, and whether it is ours."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from rapidfuzz import fuzz
+from rapidfuzz.distance import OSA
+
+from taxiline.events import Addressee, Context
+from taxiline.language.tokens import Token, is_symbol, symbols
+from taxiline.phraseology.callsigns import (
+    AIRCRAFT_TYPES,
+    AIRLINE_FLIGHT,
+    US_TAIL,
+    airline_codes,
+    airline_names,
+    is_callsign,
+    tidy,
+)
+
+SIMILAR_NAME = 80  # of 100
+_PADDING = {"heavy", "super", "flight", "and", "the", "number", *AIRCRAFT_TYPES}
+
+
+@dataclass(frozen=True)
+class Identity:
+    callsign: str
+    addressee: Addressee = "other"
+    clipped: bool = False  # ours by its number alone
+
+
+def _split(tokens: Sequence[Token]) -> tuple[list[str], str]:
+    """The words of the name, and the letters and digits after it."""
+    tokens = [token for token in tokens if token.kind != "mark"]
+    first_digit = next((i for i, t in enumerate(tokens) if is_symbol(t) and not t.value.isalpha()), len(tokens))
+    before = tokens[:first_digit]
+    words = [token.word for token in before]
+    if first_digit < len(tokens) and any(token.in_airline for token in before):
+        spelled = all(token.kind == "letter" for token in before) and words != ["delta"]
+        if not spelled:
+            return words, symbols(tokens[first_digit:])
+    named = max((i + 1 for i, token in enumerate(before) if not is_symbol(token)), default=0)
+    if named == len(tokens) == 1 and is_callsign(tidy(words[0])) and not airline_codes(words[0]):
+        return [], tidy(words[0])  # a registration written as one word
+    return words[:named], symbols(tokens[named:])
+
+
+def _same_number(a: str, b: str) -> bool:
+    return a.lstrip("0") == b.lstrip("0")
+
+
+def _sounds_like(name: str, code: str) -> bool:
+    known = [known.replace(" ", "") for known in airline_names().get(code, []) if known]
+    return any(fuzz.ratio(name, k) >= SIMILAR_NAME or (len(name) > 3 and (name in k or k in name)) for k in [*known, code.lower()])
+
+
+def _flight(words: list[str], number: str, own: str | None, nearby: list[str]) -> Identity:
+    suffixes = ["".join(words[start:]) for start in range(len(words))]
+    prefixes = ["".join(words[:end]) for end in range(len(words) - 1, 0, -1)]
+    codes = next((codes for name in suffixes + prefixes if (codes := airline_codes(name))), [])
+    same = [c for c in nearby if (flight := AIRLINE_FLIGHT.fullmatch(c)) and _same_number(flight[2], number)]
+    named = [c for c in same if c[:3] in codes] or [c for c in same if _sounds_like(suffixes[0], c[:3]) and not codes]
+    if named:
+        return Identity(named[0], "ours" if named[0] == own else "other")
+    if codes:
+        callsign = next((code for code in codes if any(c.startswith(code) for c in nearby)), codes[0]) + number
+        # An airline's number is never abbreviated, so a part of ours is a clipped or misheard call.
+        is_part = own and own[:3] == callsign[:3] and len(number) > 1 and (own[3:].startswith(number) or own.endswith(number))
+        is_part = is_part or (own in same and _sounds_like(suffixes[0], own[:3]))
+        return Identity(callsign, "unsure" if is_part and callsign not in nearby else "other")
+    if len(same) == 1 and len(number) > 1:
+        return Identity(same[0], "unsure" if same[0] == own else "other")
+    return Identity(tidy(suffixes[0]) + number, "unsure" if own in same else "other")
+
+
+def _abbreviates(said: str, callsign: str) -> bool:
+    if flight := AIRLINE_FLIGHT.fullmatch(callsign):
+        return _same_number(flight[2], said) or (said.isalpha() and len(said) > 1 and flight[2].endswith(said))
+    prefixes = (size for size in (0, 1, 2) if len(said) - size >= 2)
+    return any(callsign.startswith(said[:size]) and callsign[size:].endswith(said[size:]) for size in prefixes)
+
+
+def _spelled(said: str, own: str | None, nearby: list[str]) -> Identity:
+    if said[0].isdigit() and len(said) == 5 and US_TAIL.fullmatch("N" + said):
+        said = "N" + said
+    fitting = [said] if said in nearby else [callsign for callsign in nearby if _abbreviates(said, callsign)]
+    if own is None or own not in fitting:
+        lost_a_symbol = own and len(said) >= 3 and not fitting and (
+            own.startswith(said) or own[1:].startswith(said) or (len(said) == len(own) - 1 and OSA.distance(said, own) == 1)
+        )  # fmt: skip
+        return Identity(fitting[0] if len(fitting) == 1 else said, "unsure" if lost_a_symbol else "other")
+    if len(fitting) > 1:
+        return Identity(said, "unsure")
+    return Identity(own, "ours" if len(said) > 2 else "unsure", clipped=said != own and bool(AIRLINE_FLIGHT.fullmatch(own)))
+
+
+def identify(tokens: Sequence[Token], context: Context) -> Identity | None:
+    words, said = _split(tokens)
+    if not said or len(said) > 8:
+        return None
+    own = context.callsign
+    nearby = list(dict.fromkeys(filter(is_callsign, map(tidy, [own or "", *context.traffic]))))
+    is_type = bool(words) and (words[-1] in AIRCRAFT_TYPES or "".join(words[-2:]) in AIRCRAFT_TYPES)
+    flies_for = words and any(c[:3] in airline_codes("".join(words)) for c in nearby if AIRLINE_FLIGHT.fullmatch(c))
+    name = [word for word in words if word not in _PADDING or not is_type or flies_for]
+    if name and (flies_for or not is_type) and re.fullmatch(r"\d\w{0,3}", said):
+        return _flight(name, said, own, nearby)
+    return _spelled(said, own, nearby) if len(said) > 1 else None

@@ -1,0 +1,146 @@
+"""The dialog manager: who speaks to whom, what is ordered, and whether we may act on it unasked."""
+
+import math
+import re
+from collections.abc import Sequence
+from itertools import pairwise
+
+from msgspec.structs import replace
+
+from taxiline.events import OPENS_A_RUNWAY, Command, Context, Leg, Meaning, Slot, Word
+from taxiline.language.addressing import Identity, identify
+from taxiline.language.items import items_of
+from taxiline.language.labels import INTENTS, SLOTS
+from taxiline.language.orders import orders_in
+from taxiline.language.tagger import Tagged, Tagger
+from taxiline.language.tokens import Token, tokenise
+
+MAX_CHARACTERS = 2000  # a minute of fast speech is about 1,200
+LEAST_KNOWN_SHARE = 0.35  # of words that the model knows; below it the text is not radio English
+
+# The confidence that acting without asking needs.
+SURE_OF_CALLSIGN = 0.5
+SURE_OF_COMMAND = 0.3
+SURE_TO_OPEN = 0.8
+SURE_OF_SPEAKER = 0.75
+
+_NAMES_NO_PLACE = ("vehicle", "atis", "squawk_code", "location_give_way")
+_CANCELS = re.compile(r"\b(disregard|cancel (that|my last|the last|last)|scratch that)\b", re.IGNORECASE)
+_IMPLIED = {
+    "TAXI_TO": "go_to", "VIA": "go_to", "CONTINUE": "go_to", "BACKTRACK": "go_to", "HOLD_SHORT": "hold",
+    "HOLD_POSITION": "hold", "CROSS": "cross", "LINE_UP": "line_up", "TAKEOFF": "takeoff", "LAND": "land",
+    "CONTACT": "new_frequency", "FOLLOW": "follow",
+}  # fmt: skip
+
+
+def _as_on_signs(legs: Sequence[Leg], taxiways: frozenset[str]) -> tuple[Leg, ...]:
+    """Drops a stutter ("kilo, kilo six") where the map shows that it is one."""
+    kept = [a for a, b in pairwise(legs) if not (taxiways and a.name not in taxiways and b.name.startswith(a.name) and not b.joinable)]
+    return (*kept, *legs[-1:])
+
+
+class Interpreter:
+    def __init__(self, tagger: Tagger | None = None) -> None:
+        self.tagger = tagger or Tagger.load()
+
+    def __call__(self, said: str | Sequence[Word], context: Context = Context()) -> list[Meaning]:  # noqa: B008
+        """One meaning for each call in a transmission. There is always at least one."""
+        text = said if isinstance(said, str) else " ".join(word.text for word in said)
+        tokens = tokenise(text, context.taxiways) if len(text) <= MAX_CHARACTERS else []
+        known = sum(token.shape in self.tagger.first.vocabulary or token.in_airline for token in tokens if token.kind != "mark")
+        if not known or known < LEAST_KNOWN_SHARE * sum(token.kind != "mark" for token in tokens):
+            return [Meaning(text=text)]
+        confidences = {}
+        if not isinstance(said, str):
+            confidences = {m.start(): w.confidence for m, w in zip(re.finditer(r"\S+", text), said, strict=True)}
+        whole = self.tagger(tokens)
+        cuts = self._cuts(whole, context)
+        parts = [self.tagger(tokens[a:b]) for a, b in pairwise([0, *cuts, len(tokens)])] if cuts else [whole]
+        return [self._meaning(part, text, confidences, context) for part in parts]
+
+    def _cuts(self, tagged: Tagged, context: Context) -> list[int]:
+        """Where the speaker changes, or a controller turns to another aircraft."""
+        size, cuts = len(tagged.tokens), set()
+        for run in tagged.runs("PILOT"):
+            for cut, pilot, controller in (
+                (run.start, run, range(run.start)),
+                (run.stop, run, range(run.stop, size)),
+            ):
+                if min(len(pilot), len(controller)) > 4 and tagged.chance("PILOT", pilot) - tagged.chance("PILOT", controller) > 0.7:
+                    cuts.add(cut)
+        addressed = [
+            (span, found.callsign)
+            for span in tagged.callsigns
+            if tagged.chance("to_whom", span) > 0.5 and (found := identify(tagged.tokens[span.start : span.stop], context))
+        ]
+        for (before, one), (span, other) in pairwise(addressed):
+            between = [token for token in tagged.tokens[before.stop : span.start] if token.kind != "mark"]
+            if len(between) > 1 and one[-2:] != other[-2:] and all(abs(span.start - cut) > 3 for cut in cuts):
+                cuts.add(span.start)
+        return sorted(cuts)
+
+    @staticmethod
+    def _identity(tagged: Tagged, context: Context) -> tuple[Identity | None, range]:
+        found = [(identify(tagged.tokens[span.start : span.stop], context), span) for span in tagged.callsigns]
+        named = [(identity, span) for identity, span in found if identity and tagged.chance("STRUCK", span) < 0.5]
+        if not named:
+            return None, range(0)
+        # A controller names the aircraft first, and a pilot names it best where the name is longest.
+        if tagged.call_chances["pilot"] > 0.5:
+            return max(named[::-1], key=lambda pair: len(pair[0].callsign))
+        restarted = len(named) > 1 and named[1][1].start - named[0][1].stop <= 3
+        return named[restarted and len(named[1][0].callsign) >= len(named[0][0].callsign)]
+
+    def _meaning(self, tagged: Tagged, text: str, confidences: dict[int, float], context: Context) -> Meaning:
+        tokens = tagged.tokens
+
+        def confidence(spans: Sequence[range]) -> float:
+            return math.prod(confidences.get(tokens[at].start, 1.0) for at in {at for span in spans for at in span})
+
+        identity, called = self._identity(tagged, context)
+        blocked = {at for span in tagged.callsigns for at in span}
+        blocked |= {at for label in _NAMES_NO_PLACE for span in tagged.runs(label) for at in span}
+        orders = orders_in(tagged, items_of(tagged, blocked, context), context)
+        commands = tuple(
+            replace(o.command, legs=_as_on_signs(o.command.legs, context.taxiways), confidence=round(confidence(o.spans), 3))
+            for o in orders
+        )
+        pilot_chance = tagged.call_chances["pilot"]
+        intents = {intent for intent in INTENTS if tagged.call_chances[intent] > 0.5} - set(_IMPLIED.values())
+        intents |= {_IMPLIED[command.verb] for command in commands if command.verb in _IMPLIED}
+        slots = [Slot(s, tokens[run.start].start, tokens[run.stop - 1].end) for s in SLOTS for run in tagged.runs(s)]
+        meaning = Meaning(
+            text=text,
+            speaker="pilot" if pilot_chance > 0.5 else "controller",
+            callsign=identity and identity.callsign,
+            callsign_confidence=round(confidence([called]), 3),
+            addressee=identity.addressee if identity else "other",
+            cancels=not commands and bool(_CANCELS.search(text, tokens[0].start, tokens[-1].end)),
+            commands=commands,
+            intents=tuple(intent for intent in INTENTS if intent in intents),
+            slots=tuple(sorted(slots, key=lambda slot: slot.start)),
+        )
+        if not identity or meaning.speaker == "pilot" or meaning.addressee == "other":
+            return meaning
+        signs_off = bool(orders) and all(span.stop <= called.start for order in orders for span in order.spans)
+        return replace(meaning, doubt=_doubt(meaning, identity, 1 - pilot_chance, signs_off))
+
+
+def _doubt(meaning: Meaning, identity: Identity, controller_chance: float, signs_off: bool) -> str | None:
+    opening: list[Command] = [command for command in meaning.commands if command.verb in OPENS_A_RUNWAY]
+    only_stops = all(command.verb in ("HOLD_POSITION", "CANCEL_TAKEOFF") for command in meaning.commands)
+    unclear = meaning.callsign_confidence < (SURE_TO_OPEN if opening else SURE_OF_CALLSIGN)
+    if identity.addressee == "unsure" or unclear or (identity.clipped and opening):
+        return "Was that for us?"
+    if not only_stops and (signs_off or controller_chance < SURE_OF_SPEAKER):
+        return "Was that the controller?"
+    if any(command.conditional for command in opening):
+        return "Has the condition been met?"
+    if any(c.confidence < (SURE_TO_OPEN if c in opening else SURE_OF_COMMAND) for c in meaning.commands):
+        return "Was this heard right?"
+    return None
+
+
+def main_meaning(meanings: Sequence[Meaning]) -> Meaning:
+    """The one to report where a transmission gets a single line: a controller's call to us before all others."""
+    return min(meanings, key=lambda m: (m.speaker == "pilot" or m.addressee == "other", not m.commands))

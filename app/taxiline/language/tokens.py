@@ -1,0 +1,126 @@
+"""Splits written or spoken text into tokens that look alike to the model, whatever the letter case."""
+
+import re
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from typing import Literal
+
+from taxiline.phraseology.alphabet import DIGIT_WORDS, LETTER_WORDS, RESPELLINGS, TEEN_WORDS, TENS_WORDS
+from taxiline.phraseology.callsigns import AIRCRAFT_TYPES, airline_codes
+
+Kind = Literal["word", "mark", "letter", "digit", "teen", "tens", "number", "decimal", "code"]
+
+_TOKEN = re.compile(
+    r"x[- ]ray\b|\b[a-z]{1,2}-(?=[a-z]{3,4}\b)(?!turn|ray|hand|up|off|back)[a-z]+|\d+,\d{3}\b"
+    r"|(?:\d+|(?<![\w.]))\.\d+\b|\w+(?:['’]\w+)?|[,.?!;:…—]+",
+    re.IGNORECASE,
+)
+_SPOKEN: dict[str, tuple[Kind, str]] = {
+    **{word: ("letter", letter) for letter, word in LETTER_WORDS.items()},
+    **{word: ("digit", str(digit)) for digit, word in enumerate(DIGIT_WORDS)},
+    **{word: ("teen", str(10 + units)) for units, word in enumerate(TEEN_WORDS)},
+    **{word: ("tens", f"{tens}0") for tens, word in TENS_WORDS.items()},
+}
+_SHORT_WORDS = frozenset(re.findall(r"\w+", "ah am an as at be by de do er ga go he hi if in is it la me my no of oh "
+                                    "on or rj so to uh um up us we ya i mr st"))  # fmt: skip
+_ACRONYMS = frozenset(re.findall(r"\w+", "qnh qfe ils vfr ifr dme vor ctr tma rnp gps fbo crj atr sid atc dfw tbm ndb"))
+FILLERS = frozenset({"uh", "um", "ah", "erm", "eh", "uhh", "umm"})
+NUMERIC = ("digit", "teen", "tens", "number")
+_REPEATS = {"double": 2, "triple": 3}
+
+
+@dataclass(slots=True)
+class Token:
+    word: str
+    start: int
+    end: int
+    kind: Kind = "word"
+    value: str = ""  # the letters or digits that it stands for
+    in_airline: bool = False
+
+    @property
+    def shape(self) -> str:
+        """What the model sees: names and numbers by their form, so that any airport's look familiar."""
+        if self.kind in ("word", "mark") or self.word in ("delta", "a", "zero", "one"):
+            return "<type>" if self.word in AIRCRAFT_TYPES else self.word
+        if self.kind == "number":
+            return f"<number{min(len(self.value), 5)}>"
+        if self.kind != "code":
+            return f"<{self.kind}>"
+        if re.fullmatch(r"\d\d?[LRC]", self.value):
+            return "<runway>"
+        if re.fullmatch(r"[A-Z](\d\d?|[A-Z])?", self.value):
+            return "<letter>" if len(self.value) == 1 else "<taxiway>"
+        return "<flight>" if self.value[0].isdigit() else "<code>"
+
+
+def _is_code(word: str, shouted: bool, taxiways: Collection[str]) -> bool:
+    if not (word.isascii() and word.replace("-", "").isalnum()) or word in _ACRONYMS:
+        return False
+    if not word.isalpha():
+        return True
+    if len(word) <= 2:
+        return word not in _SHORT_WORDS or (shouted and word.upper() in taxiways)
+    is_name = word.upper() in taxiways or not re.search("[aeiouy]", word)
+    return is_name and (word.upper() in taxiways or not airline_codes(word))
+
+
+def tokenise(text: str, taxiways: Collection[str] = ()) -> list[Token]:
+    tokens = []
+    for match in _TOKEN.finditer(text):
+        word = re.sub("^x[- ]ray$", "xray", match[0].lower().replace("’", "'"))
+        token = Token(word := RESPELLINGS.get(word, word), *match.span())
+        if word in _SPOKEN:
+            token.kind, token.value = _SPOKEN[word]
+        elif re.fullmatch(r"[0-9]+(,[0-9]{3})?", word):
+            token.kind, token.value = "number", word.replace(",", "")
+        elif re.fullmatch(r"[0-9]*\.[0-9]+", word):
+            token.kind, token.value = "decimal", word
+        elif not (word[0].isalnum() or word[0] == "_"):
+            token.kind, token.word = "mark", "?" if "?" in word else "," if word in ",;:—" else "."
+        elif _is_code(word, match[0].isupper() and not text.isupper(), taxiways) or (word == "i" and _names_i(tokens)):
+            token.kind, token.value = "code", word.replace("-", "").upper()
+        if word not in FILLERS and not (token.kind == "mark" and (not tokens or tokens[-1].kind == "mark")):
+            tokens.append(token)
+    _mark_airlines(tokens)
+    return tokens
+
+
+def _names_i(before: Sequence[Token]) -> bool:
+    """Taxiway I, not the pronoun."""
+    last = next((token for token in reversed(before) if token.kind != "mark"), None)
+    return last is not None and last.word in ("via", "on", "at", "of", "taxiway", "onto", "information")
+
+
+def _mark_airlines(tokens: Sequence[Token]) -> None:
+    """Names from the telephony table, where a number follows."""
+    for end in range(1, len(tokens)):
+        if tokens[end].value[:1].isdigit() or tokens[end].word in _REPEATS:
+            for start in range(max(0, end - 3), end):
+                if airline_codes("".join(token.word for token in tokens[start:end])):
+                    for token in tokens[start:end]:
+                        token.in_airline = True
+                    break
+
+
+def is_symbol(token: Token) -> bool:
+    """Whether it can be part of a spelled name or a number."""
+    return bool(token.value) or token.word in (*_REPEATS, "hundred", "thousand", "oh")
+
+
+def symbols(tokens: Sequence[Token]) -> str:
+    """"Twenty six twenty one" is 2621, and "triple hotel" is HHH."""
+    said, repeat = "", 1
+    room = 0  # trailing zeros that the next number may fill
+    for token in tokens:
+        value = "0" if token.word == "oh" else token.value
+        if token.word in _REPEATS:
+            repeat = _REPEATS[token.word]
+        elif token.word in ("hundred", "thousand"):
+            room = 2 if token.word == "hundred" else 3
+            said = (said or "1") + "0" * room
+        elif value:
+            fills = token.kind in ("digit", "teen", "tens") and len(value) <= room and value != "0" and repeat == 1
+            said = (said[: -len(value)] if fills else said) + value * repeat
+            room, repeat = int(token.kind == "tens"), 1
+    return said

@@ -1,0 +1,1 @@
+"""How letters, numbers and callsigns are said on the radio."""

@@ -1,0 +1,1 @@
+"""From simulator feeds and track files to fixes."""

@@ -1,0 +1,1 @@
+"""From a device, file or stream to transmissions."""

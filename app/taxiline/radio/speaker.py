@@ -1,0 +1,46 @@
+"""Plays recorded radio and alert sounds together."""
+
+import threading
+
+import numpy as np
+import soxr
+
+from taxiline.errors import InputError
+from taxiline.events import SAMPLE_RATE_HZ, Samples
+from taxiline.radio.device import sounddevice
+
+MAX_WAITING_S = 3
+
+
+class Speaker:
+    """Sounds on one track follow each other; tracks are mixed."""
+
+    def __init__(self) -> None:
+        audio = sounddevice()
+        self._lock = threading.Lock()
+        self._tracks: dict[str, Samples] = {}
+        self._resamplers: dict[str, soxr.ResampleStream] = {}
+        try:
+            self._stream = audio.OutputStream(channels=1, dtype="float32", callback=self._fill)
+            self._stream.start()
+        except audio.PortAudioError as error:
+            raise InputError("there is no sound output") from error
+
+    def _fill(self, out: Samples, count: int, *_: object) -> None:
+        out[:] = 0
+        with self._lock:
+            for name, waiting in self._tracks.items():
+                out[: len(waiting[:count]), 0] += waiting[:count]
+                self._tracks[name] = waiting[count:]
+
+    def play(self, track: str, samples: Samples) -> None:
+        rate_hz = self._stream.samplerate
+        if track not in self._resamplers:
+            self._resamplers[track] = soxr.ResampleStream(SAMPLE_RATE_HZ, rate_hz, 1)
+        resampled = self._resamplers[track].resample_chunk(samples)
+        with self._lock:
+            waiting = self._tracks.get(track, resampled[:0])[-round(MAX_WAITING_S * rate_hz) :]
+            self._tracks[track] = np.concatenate([waiting, resampled])
+
+    def close(self) -> None:
+        self._stream.close()

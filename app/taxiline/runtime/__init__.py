@@ -1,0 +1,1 @@
+"""The wiring: sources, the model worker, the event loop, logs and settings."""

@@ -1,0 +1,1 @@
+"""From a transmission and its context to words."""

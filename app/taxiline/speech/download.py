@@ -1,0 +1,77 @@
+"""Fetches pinned files from Hugging Face, resumably."""
+
+import hashlib
+import os
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from filelock import FileLock
+
+from taxiline.errors import InputError
+from taxiline.files import cache_folder, naming
+
+Progress = Callable[[str, int, int], None]  # what is being done, how much of it is done, and the total (0: unknown)
+
+TIMEOUT_S = 60
+
+
+def quietly(task: str, done: int, total: int) -> None:
+    """The `Progress` that shows nothing."""
+
+
+@dataclass(frozen=True)
+class PinnedFile:
+    title: str
+    repository: str
+    revision: str
+    name: str
+    sha256: str
+
+    @property
+    def url(self) -> str:
+        hub = os.environ.get("HF_ENDPOINT", "https://huggingface.co").rstrip("/")
+        return f"{hub}/{self.repository}/resolve/{self.revision}/{self.name}"
+
+    @property
+    def path(self) -> Path:
+        return cache_folder() / "downloads" / self.revision[:12] / Path(self.name).name
+
+
+def _append_the_rest(file: PinnedFile, partial: Path, progress: Progress) -> None:
+    import httpx
+
+    done = partial.stat().st_size if partial.exists() else 0
+    headers = {"Accept-Encoding": "identity"} | ({"Range": f"bytes={done}-"} if done else {})
+    try:
+        with httpx.stream("GET", file.url, headers=headers, follow_redirects=True, timeout=TIMEOUT_S) as reply:
+            if reply.status_code == httpx.codes.REQUESTED_RANGE_NOT_SATISFIABLE:
+                return
+            reply.raise_for_status()
+            done *= reply.status_code == httpx.codes.PARTIAL_CONTENT
+            total = done + int(reply.headers.get("Content-Length", -done))
+            with partial.open("ab" if done else "wb") as out:
+                for chunk in reply.iter_bytes():
+                    done += out.write(chunk)
+                    progress(f"Downloading {file.title}", done, total)
+    except httpx.HTTPError as error:
+        cause = f"HTTP {error.response.status_code}" if isinstance(error, httpx.HTTPStatusError) else str(error)
+        raise InputError(f"{file.url}: could not download {file.title} ({cause}); run again to resume") from error
+
+
+def fetch(file: PinnedFile, progress: Progress = quietly) -> Path:
+    """The file's place on disk. Once it is there, nothing touches the network."""
+    partial = file.path.with_name(f"{file.path.name}.part")
+    with naming(file.path):
+        file.path.parent.mkdir(parents=True, exist_ok=True)
+        with FileLock(f"{file.path}.lock"):
+            if not file.path.exists():
+                _append_the_rest(file, partial, progress)
+                progress(f"Checking {file.title}", 0, 0)
+                with partial.open("rb") as content:
+                    intact = hashlib.file_digest(content, "sha256").hexdigest() == file.sha256
+                if not intact:
+                    partial.unlink()
+                    raise InputError(f"{file.url}: the download of {file.title} is damaged; run again")
+                partial.replace(file.path)
+    return file.path

@@ -1,0 +1,90 @@
+"""The frozen Parakeet encoder: fetched once, converted once, and run by ONNX Runtime."""
+
+import os
+from collections.abc import Sequence
+from pathlib import Path
+
+import numpy as np
+import onnxruntime
+from filelock import FileLock
+from onnx import TensorProto, helper, numpy_helper
+from safetensors import SafetensorError
+
+from taxiline.errors import InputError
+from taxiline.events import Samples
+from taxiline.files import cache_folder, naming
+from taxiline.speech.download import PinnedFile, Progress, fetch, quietly
+from taxiline.speech.encoder_graph import GRAPH_VERSION, model_bytes, write_graph
+from taxiline.speech.mel import log_mel
+
+PARAKEET = PinnedFile(
+    "the speech model",
+    "nvidia/parakeet-tdt-0.6b-v3",
+    "541d1f99c6b0c3cd0b11a95167540bb8edefd82b",
+    "model.safetensors",
+    "3a2026366188c8c68598edbbff92f8d11590a08e0ae2e6775544e7b07d6a5e11",
+)
+STEP_S = 0.08
+_GPU_PROVIDERS = ("CUDAExecutionProvider", "DmlExecutionProvider")
+
+onnxruntime.disable_telemetry_events()
+
+
+def checkpoint(progress: Progress = quietly) -> Path:
+    if folder := os.environ.get("TAXILINE_ENCODER"):
+        if not (path := Path(folder) / PARAKEET.name).is_file():
+            raise InputError(f"{path}: not found; TAXILINE_ENCODER names a folder with {PARAKEET.repository}")
+        return path
+    return fetch(PARAKEET, progress)
+
+
+def _int8_overflows() -> bool:
+    """Processors without VNNI add byte products in 16 bits, and need ONNX Runtime's slower, exact kernel."""
+    weights = numpy_helper.from_array(np.full((64, 16), 127, np.int8), "w")
+    graph = helper.make_graph(
+        [helper.make_node("MatMulInteger", ["x", "w"], ["y"])],
+        "probe",
+        [helper.make_tensor_value_info("x", TensorProto.UINT8, [4, 64])],
+        [helper.make_tensor_value_info("y", TensorProto.INT32, [4, 16])],
+        [weights],
+    )
+    session = onnxruntime.InferenceSession(model_bytes(graph), providers=["CPUExecutionProvider"])
+    return bool(session.run(None, {"x": np.full((4, 64), 255, np.uint8)})[0][0, 0] != 64 * 255 * 127)
+
+
+class Encoder:
+    def __init__(self, layers: Sequence[int], threads: int = 0, progress: Progress = quietly) -> None:
+        gpus = [name for name in _GPU_PROVIDERS if name in onnxruntime.get_available_providers()]
+        name = "-".join(map(str, [PARAKEET.revision[:12], GRAPH_VERSION, *layers, "float" if gpus else "int8"]))
+        graph = cache_folder() / "encoder" / f"{name}.onnx"
+        if not graph.exists():
+            self._convert(checkpoint(progress), graph, layers, not gpus, progress)
+        progress("Loading the speech model", 0, 0)
+        options = onnxruntime.SessionOptions()
+        # Half of the cores, which leaves room for a simulator; idle threads sleep instead of spinning.
+        options.intra_op_num_threads = threads or min(4, max(2, (os.cpu_count() or 2) // 2))
+        options.add_session_config_entry("session.force_spinning_stop", "1")
+        options.add_session_config_entry("session.x64quantprecision", str(int(_int8_overflows())))
+        options.enable_mem_pattern = False  # would keep a plan for every length of call
+        options.log_severity_level = 4
+        try:
+            self._session = onnxruntime.InferenceSession(graph, options, providers=[*gpus, "CPUExecutionProvider"])
+        except Exception as error:  # ONNX Runtime's errors share no narrower base
+            graph.unlink()
+            raise InputError(f"{graph}: the converted speech model did not load; run again to rebuild it") from error
+
+    @staticmethod
+    def _convert(source: Path, graph: Path, layers: Sequence[int], int8: bool, progress: Progress) -> None:
+        progress("Preparing the speech model", 0, 0)
+        with naming(graph):
+            graph.parent.mkdir(parents=True, exist_ok=True)
+            with FileLock(f"{graph}.lock"):
+                try:
+                    if not graph.exists():
+                        write_graph(source, graph, layers, int8)
+                except SafetensorError as error:
+                    raise InputError(f"{source}: is not the whole {PARAKEET.repository} model ({error})") from error
+
+    def __call__(self, samples: Samples) -> Samples:
+        """The chosen layers' states: (steps of 80 ms, layers, 1024)."""
+        return self._session.run(None, {"mel": log_mel(samples)})[0]

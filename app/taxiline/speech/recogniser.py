@@ -1,0 +1,67 @@
+"""From a transmission and its context to words."""
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import NamedTuple, Protocol
+
+import numpy as np
+import torch
+
+from taxiline.events import MAX_CALL_S, SAMPLE_RATE_HZ, Context, Samples, Word
+from taxiline.speech.confidence import agreement, judge_words
+from taxiline.speech.download import Progress, quietly
+from taxiline.speech.encoder import Encoder
+from taxiline.speech.hints import expected_phrases
+from taxiline.speech.model import SHIPPED, SpeechModel
+from taxiline.speech.search import Search, Tuning
+
+SHORTEST_S = 0.2
+ALTERNATIVES_WITHIN = 6.0  # nats; a reading further behind was clearly not said
+
+
+class Hypothesis(NamedTuple):
+    words: list[Word]
+    behind: float  # nats behind the best
+
+
+class Recogniser(Protocol):
+    def __call__(self, samples: Samples, context: Context) -> Iterator[Hypothesis]:
+        """At least one reading of up to MAX_CALL_S of audio, best first."""
+
+
+class Decoder:
+    """The part after the encoder."""
+
+    def __init__(self, model: SpeechModel, tuning: Tuning | None = None) -> None:
+        self.model = model
+        self.search = Search(model.pieces, model.ngrams, model.lexicon, tuning or Tuning())
+
+    def __call__(self, states: np.ndarray, context: Context) -> Iterator[Hypothesis]:
+        with torch.inference_mode():
+            log_chances = self.model.head(torch.from_numpy(states).float()[None])[0].numpy()
+        phrases = expected_phrases(context)
+        found = self.search(log_chances, phrases)
+        readings = [(self.model.pieces.decode(reading.pieces).split(), reading.score) for reading in found]
+        best = readings[0][0]
+        for words, score in readings:
+            if (behind := readings[0][1] - score) > ALTERNATIVES_WITHIN:
+                return
+            text = f" {' '.join(words)} "
+            hinted = [m.span() for p in phrases if " " in p and p in text for m in re.finditer(f"(?<= ){re.escape(p)}(?= )", text)]
+            expected = [any(a <= word.start() < b for a, b in hinted) for word in re.finditer(r"\S+", text)]
+            # An alternative is only asked for when the best makes no sense, so it need not outweigh the best.
+            agreed = agreement(words, readings) if words is best else np.ones(len(words))
+            yield Hypothesis(judge_words(self.search, log_chances, words, agreed, expected), behind)
+
+
+class ParakeetRecogniser:
+    def __init__(self, folder: Path = SHIPPED, progress: Progress = quietly) -> None:
+        model = SpeechModel.load(folder)
+        self.decode = Decoder(model)
+        self.encode = Encoder(model.layers, progress=progress)
+
+    def __call__(self, samples: Samples, context: Context) -> Iterator[Hypothesis]:
+        if len(samples) < SHORTEST_S * SAMPLE_RATE_HZ or not samples.any():
+            return iter([Hypothesis([], 0)])
+        return self.decode(self.encode(samples[: (MAX_CALL_S + 1) * SAMPLE_RATE_HZ]), context)

@@ -1,0 +1,1 @@
+FILE="tds.safetensors"

@@ -1,0 +1,1 @@
+"""Scenarios, measures, exports and reports."""

@@ -1,0 +1,1 @@
+"""Synthetic radio: voices and a VHF channel, for training and for scenarios."""

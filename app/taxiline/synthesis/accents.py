@@ -1,0 +1,33 @@
+"""Accents as substitutions of phonemes, which turns a few voices into many speakers."""
+
+import re
+from random import Random
+from typing import NamedTuple
+
+
+class Accent(NamedTuple):
+    dialect: str
+    swaps: str  # pairs of sound>replacement
+
+
+_CONTINENTAL = "oʊ>oː ɾ>t ɑː>ɔ ʌ>ɑ ɐ>ɑ ᵻ>i ʔ>t "
+ACCENTS = {
+    "american": Accent("en-us", ""),
+    "southern": Accent("en-us", "aɪ>ɑː ɛn>ɪn ŋ>n nt>n"),
+    "british": Accent("en-gb-x-rp", "ɒ>ɔ"),
+    "australian": Accent("en-gb-x-rp", "eɪ>æɪ aɪ>ɔɪ ɒ>ɔ aʊ>æʊ əʊ>ʌʊ ɛ>ɪ"),
+    "german": Accent("en-gb-x-rp", "θ>s ð>d w>v a>ɛ æ>ɛ z>s dʒ>tʃ əʊ>oː ɒ>ɔ ʌ>ɑ v>f"),
+    "swiss": Accent("en-us", _CONTINENTAL + "θ>t ð>d w>v æ>ɛ z>s ɹ>ɾ ɚ>əɾ ɪ>i"),
+    "french": Accent("en-us", _CONTINENTAL + "θ>s ð>z h> ɪ>i æ>ɑ ʊ>u eɪ>ɛ ɚ>ɜː dʒ>ʒ ə>ɛ ˈ>ˌ"),
+    "slavic": Accent("en-us", _CONTINENTAL + "θ>t ð>d w>v æ>ɛ ɪ>i ɹ>ɾ ɚ>ɛɾ ə>ɛ ŋ>ŋk ɜː>ɛɾ"),
+    "latin": Accent("en-us", _CONTINENTAL + "θ>t ð>d z>s v>b æ>ɑ ɪ>i ɹ>ɾ ɚ>ɛɾ ə>ɑ ʊ>u"),
+}
+_WEAK_SOUNDS = "tdkəɪhvlnɹ"
+
+
+def with_accent(phonemes: str, accent: str, slur: float, rng: Random) -> str:
+    """Each speaker has only some of an accent's habits."""
+    swaps = dict(pair.split(">") for pair in ACCENTS[accent].swaps.split() if rng.random() < 0.65)
+    if swaps:
+        phonemes = re.sub("|".join(sorted(swaps, key=len, reverse=True)), lambda sound: swaps[sound[0]], phonemes)
+    return "".join(s for s in phonemes if not (s in _WEAK_SOUNDS + " ˈ" and rng.random() < slur))

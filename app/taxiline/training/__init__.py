@@ -1,0 +1,1 @@
+"""The corpus generator, synthetic radio, trainers and evaluation."""
