@@ -1,5 +1,6 @@
 """The frozen types that the stages share. Times are seconds on the run's clock."""
 
+from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from msgspec import Struct
@@ -30,6 +31,7 @@ Verb = Literal[
 PlaceKind = Literal["RWY", "TWY", "SPOT", "GATE", "RAMP", ""]
 Side = Literal["left", "right"]
 Level = Literal["advisory", "caution", "warning"]
+ActionKind = Literal["confirm", "reject", "acknowledge", "choose", "correct"]
 Addressee = Literal["ours", "unsure", "other"]
 
 OPENS_A_RUNWAY = ("CROSS", "LINE_UP", "TAKEOFF", "BACKTRACK")
@@ -42,9 +44,17 @@ class Leg(Struct, frozen=True, omit_defaults=True):
     runway: bool = False
     turn: Side | None = None
     joinable: bool = False  # spoken straight after the last: "echo lima" may be E then L, or EL
+    joined: bool = False  # the likelier of the two, for writing it down before the graph has decided
 
     def __str__(self) -> str:
         return f"RWY {self.name}" if self.runway else self.name
+
+
+def written(legs: Sequence[Leg]) -> list[str]:
+    names: list[str] = []
+    for leg in legs:
+        names.append((names.pop() if leg.joined and names else "") + str(leg))
+    return names
 
 
 class Command(Struct, frozen=True, omit_defaults=True):
@@ -57,7 +67,7 @@ class Command(Struct, frozen=True, omit_defaults=True):
     confidence: float = 1.0
 
     def __str__(self) -> str:
-        parts = [self.verb, self.kind, self.name, self.at and f"AT {self.at}", *map(str, self.legs)]
+        parts = [self.verb, self.kind, self.name, self.at and f"AT {self.at}", *written(self.legs)]
         return " ".join(filter(None, parts))
 
 
@@ -123,10 +133,11 @@ class Call(Event, frozen=True, tag="call"):
 
 
 class Action(Event, frozen=True, tag="action"):
-    """What the pilot did. `choice` picks among the readings of a route."""
+    """What the pilot did."""
 
-    kind: Literal["confirm", "reject", "acknowledge", "choose"]
-    choice: int = 0
+    kind: ActionKind
+    choice: int = 0  # among the readings of a route
+    correction: Meaning | None = None  # what our last call really said
 
 
 class Fault(Event, frozen=True, tag="fault"):

@@ -11,10 +11,11 @@ import numpy as np
 import shapely
 
 from taxiline.airport.additions import Additions
-from taxiline.airport.geometry import Point, Polyline, Projection
+from taxiline.airport.geometry import Point, Polyline, Projection, turn_deg
 from taxiline.airport.model import Airport, Edge, Place, Runway
 from taxiline.events import Context
 
+STRAIGHT_ON_DEG = 35.0
 APRON_REACH_M = 45.0
 STAND_REACH_M = 130.0
 MAX_BRIDGE_M = 450.0  # many maps have no lanes across their aprons
@@ -31,6 +32,7 @@ class Way:
     paved_by: dict[str, float]  # metres on each runway's pavement
     entry_deg: float
     exit_deg: float
+    carries: frozenset[str] = frozenset()  # for an unnamed way, the taxiways that it is the straight extension of
     back: "Way" = field(init=False, repr=False)
     onward: list["Way"] = field(init=False, repr=False)
 
@@ -49,6 +51,15 @@ def stand_keys(name: str) -> set[str]:
     if last := next((i for i in reversed(range(len(words))) if re.search(r"\d", words[i])), None):
         keys |= {words[last], words[last - 1] + words[last], "".join(words[last:])}
     return keys
+
+
+def _carry_on(way: Way) -> None:
+    name = way.edge.name
+    while way.onward and not any(other.edge.name == name for other in way.onward):
+        angle_deg, way = min(((abs(turn_deg(way.exit_deg, w.line.bearing_at(0, 30))), w) for w in way.onward), key=lambda pair: pair[0])
+        if way.edge.name or angle_deg > STRAIGHT_ON_DEG or name in way.carries:
+            return
+        way.carries = way.back.carries = way.carries | {name}
 
 
 class Layout:
@@ -93,6 +104,8 @@ class Layout:
             leaving = [way for *_, way in self.graph.out_edges(node, data="way")]
             for way in leaving:
                 way.back.onward = [other for other in leaving if other is not way]
+        for way in (way for forth in ways if forth.edge.name and not forth.edge.runway for way in (forth, forth.back)):
+            _carry_on(way)
         return ways
 
     def context(self) -> Context:

@@ -1,2 +1,97 @@
+"""Commands for airports."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
 import typer
-app=typer.Typer()
+
+from taxiline.cli.terminal import AIRPORT_HELP, Json, print_json
+
+if TYPE_CHECKING:
+    from taxiline.airport.model import Airport
+
+app = typer.Typer(help="Import, download, list, draw and check airports.", no_args_is_help=True)
+Name = Annotated[str, typer.Argument(help=AIRPORT_HELP)]
+
+OVERPASS_SERVER = "https://overpass-api.de/api/interpreter"
+
+
+def _describe(airport: "Airport", path: Path, as_json: bool) -> None:
+    taxiways = {edge.name for edge in airport.edges if edge.name and not edge.runway}
+    counts = {"runways": len(airport.runways), "taxiways": len(taxiways), "gates": len(airport.gates)}
+    if as_json:
+        facts = {key: getattr(airport, key) for key in ("icao", "name", "source", "date", "licence")}
+        print_json(facts | counts | {"path": str(path)})
+    else:
+        contents = ", ".join(f"{count} {what}" for what, count in counts.items())
+        print(f"{airport.icao}  {airport.name}: {contents} ({airport.source}, {airport.date})\n      {path}")
+
+
+@app.command("import")
+def import_(
+    source: Annotated[str, typer.Argument(help="An apt.dat, OpenStreetMap or vNAS file, or an ICAO code to find in X-Plane.")],
+    icao: Annotated[str | None, typer.Option(help="The airport to take from the file, or the code to store it under.")] = None,
+    xplane: Annotated[Path | None, typer.Option(help="X-Plane's folder, if it is not found by itself.")] = None,
+    as_json: Json = False,
+) -> None:
+    """Import an airport, so that its ICAO code can be used."""
+    from taxiline.airport.importing import import_airport
+    from taxiline.airport.library import install, parse_icao
+    from taxiline.airport.xplane import find_scenery
+
+    path, code = Path(source), icao and parse_icao(icao)
+    if source.isalnum() and not path.is_file():
+        path = find_scenery(code := parse_icao(source), xplane)
+    airport = import_airport(path, code)
+    _describe(airport, install(airport), as_json)
+
+
+@app.command()
+def download(
+    icao: Annotated[str, typer.Argument(help="Such as EGLL.")],
+    server: Annotated[str, typer.Option(help="An Overpass API server.")] = OVERPASS_SERVER,
+    as_json: Json = False,
+) -> None:
+    """Get an airport from OpenStreetMap."""
+    from taxiline.airport.library import install, parse_icao
+    from taxiline.airport.overpass import download_airport
+
+    airport = download_airport(parse_icao(icao), server)
+    _describe(airport, install(airport), as_json)
+
+
+@app.command("list")
+def list_(as_json: Json = False) -> None:
+    """List the bundled and imported airports."""
+    from taxiline.airport.library import installed
+    from taxiline.airport.model import load_airport
+
+    for path in installed().values():
+        _describe(load_airport(path), path, as_json)
+
+
+@app.command()
+def show(airport: Name, out: Annotated[Path | None, typer.Option(help="A .png or .svg file; ICAO.png by default.")] = None) -> None:
+    """Draw an airport."""
+    from taxiline.airport.library import open_airport, parse_icao
+    from taxiline.display.picture import save_picture
+
+    layout = open_airport(airport)
+    save_picture(layout, path := out or Path(f"{parse_icao(layout.airport.icao)}.png"))
+    print(path)
+
+
+@app.command()
+def check(airport: Name, as_json: Json = False) -> None:
+    """List gaps, islands, unnamed stretches and derived holds."""
+    from taxiline.airport.check import findings
+    from taxiline.airport.library import open_airport
+
+    found = list(findings(open_airport(airport)))
+    for finding in found:
+        if as_json:
+            print_json(finding)
+        else:
+            print(f"{finding.kind:14}{finding.lat:.5f},{finding.lon:.5f}  {finding.text}")
+    if not as_json:
+        print(f"{len(found)} findings")

@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from taxiline.airport.geometry import Point
 from taxiline.airport.layout import Layout
-from taxiline.events import OPENS_A_RUNWAY, Command, Leg
+from taxiline.events import OPENS_A_RUNWAY, Command, Leg, written
 
 
 class Permission(Struct, frozen=True):
@@ -33,7 +33,7 @@ class Clearance(Struct, frozen=True):
         goal = self.destination
         target = [goal.name if goal.kind == "RWY" else f"{goal.kind} {goal.name}".strip()] if goal else []
         at = [f"at {goal.at}"] if goal and goal.at else []
-        return " ".join([*target, *at, *(["via", " › ".join(map(str, self.legs))] if self.legs else [])])
+        return " ".join([*target, *at, *(["via", " › ".join(written(self.legs))] if self.legs else [])])
 
 
 def runway_meant(command: Command, clearance: Clearance, layout: Layout) -> str | None:

@@ -15,7 +15,7 @@ from taxiline.guidance.search import Start
 from taxiline.guidance.state import Progress, State
 
 MAX_SPLICES = 8
-LONGER_BY_M = 150.0  # another way of obeying the clearance may be this much longer
+LONGER_BY_M = 20.0  # another way of obeying the clearance is no detour
 RETRY_S = 5.0
 
 
@@ -44,6 +44,8 @@ def _adopt(state: State, clearance: Clearance, route: Route | None, layout: Layo
     """Ties each crossing permission to its place, and uses those for runways that we are already on."""
     if route is not state.route:
         state = replace(state, route=route, progress=Progress())
+        if route and route.path and not route.readings:
+            clearance = structs.replace(clearance, legs=route.legs)  # as the graph read them
     state = replace(state, clearance=clearance)
     for name, entry in state.inside.items():
         state = enter(state, name, entry, next((p for p in state.clearance.permissions if p.runway == name), None))

@@ -150,6 +150,11 @@ def resolve(layout: Layout, start: Start, clearance: Clearance) -> Route:
     if destination and goal and goal.runway in backtracks:
         goal = _threshold_goal(layout, destination.name)
     routes, search = routes_to(goal)
+    if routes and destination and destination.kind == "RAMP":
+        # Any apron beside the last taxiway would do, but the route runs at least as far as its hold.
+        missed = [c for c in clearance.hold_shorts if c.kind in ("TWY", "SPOT") and all(s.order != c for s in routes[0].stops)]
+        if further := missed and routes_to(goal_of(layout, missed[-1]))[0]:
+            return _best([_up_to(missed[-1], route) for route in further])
     if routes and goal:
         return _best([replace(route, ends_on=goal.runway) for route in routes])
     reason = _why_not(layout, legs, search, destination)

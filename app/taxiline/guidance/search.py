@@ -150,6 +150,8 @@ class Search:
         elif not name or name.isdigit():
             new.weight, new.own = UNNAMED_WEIGHT, old.own * (not old.used)
             new.gap_share = MAX_INFERRED_M / MAX_APRON_M if at_an_end else UNNAMED_SHARE
+            if not way.carries.isdisjoint((*old.names[-1:], *self.readings[old.used])):
+                new.gap_share = 0
         else:
             new.weight, new.gap_share, new.inferred = INFERRED_WEIGHT, 1, True
             new.cost_m += INFERRED_COST_M * (first or name != old.way.edge.name)

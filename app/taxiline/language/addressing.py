@@ -51,13 +51,14 @@ def _same_number(a: str, b: str) -> bool:
 
 
 def _sounds_like(name: str, code: str) -> bool:
+    name = name.replace(" ", "")
     known = [known.replace(" ", "") for known in airline_names().get(code, []) if known]
     return any(fuzz.ratio(name, k) >= SIMILAR_NAME or (len(name) > 3 and (name in k or k in name)) for k in [*known, code.lower()])
 
 
 def _flight(words: list[str], number: str, own: str | None, nearby: list[str]) -> Identity:
-    suffixes = ["".join(words[start:]) for start in range(len(words))]
-    prefixes = ["".join(words[:end]) for end in range(len(words) - 1, 0, -1)]
+    suffixes = [" ".join(words[start:]) for start in range(len(words))]
+    prefixes = [" ".join(words[:end]) for end in range(len(words) - 1, 0, -1)]
     codes = next((codes for name in suffixes + prefixes if (codes := airline_codes(name))), [])
     same = [c for c in nearby if (flight := AIRLINE_FLIGHT.fullmatch(c)) and _same_number(flight[2], number)]
     named = [c for c in same if c[:3] in codes] or [c for c in same if _sounds_like(suffixes[0], c[:3]) and not codes]
@@ -97,6 +98,8 @@ def _spelled(said: str, own: str | None, nearby: list[str]) -> Identity:
 
 def identify(tokens: Sequence[Token], context: Context) -> Identity | None:
     words, said = _split(tokens)
+    if len(said) > 5 and said == 2 * said[: len(said) // 2]:  # said twice
+        said = said[: len(said) // 2]
     if not said or len(said) > 8:
         return None
     own = context.callsign

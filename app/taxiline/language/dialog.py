@@ -13,7 +13,7 @@ from taxiline.language.items import items_of
 from taxiline.language.labels import INTENTS, SLOTS
 from taxiline.language.orders import orders_in
 from taxiline.language.tagger import Tagged, Tagger
-from taxiline.language.tokens import Token, tokenise
+from taxiline.language.tokens import NUMERIC, Token, tokenise
 
 MAX_CHARACTERS = 2000  # a minute of fast speech is about 1,200
 LEAST_KNOWN_SHARE = 0.35  # of words that the model knows; below it the text is not radio English
@@ -24,6 +24,7 @@ SURE_OF_COMMAND = 0.3
 SURE_TO_OPEN = 0.8
 SURE_OF_SPEAKER = 0.75
 
+_SOMEBODY = tokenise("United 12,")
 _NAMES_NO_PLACE = ("vehicle", "atis", "squawk_code", "location_give_way")
 _CANCELS = re.compile(r"\b(disregard|cancel (that|my last|the last|last)|scratch that)\b", re.IGNORECASE)
 _IMPLIED = {
@@ -33,10 +34,19 @@ _IMPLIED = {
 }  # fmt: skip
 
 
-def _as_on_signs(legs: Sequence[Leg], taxiways: frozenset[str]) -> tuple[Leg, ...]:
-    """Drops a stutter ("kilo, kilo six") where the map shows that it is one."""
-    kept = [a for a, b in pairwise(legs) if not (taxiways and a.name not in taxiways and b.name.startswith(a.name) and not b.joinable)]
-    return (*kept, *legs[-1:])
+def _may_be_taxiways(tagged: Tagged, span: range, context: Context) -> bool:
+    tokens, route = tagged.tokens[span.start : span.stop], [at for at in range(span.start) if tagged.tokens[at].kind != "mark"][-1:]
+    if not route or not tagged.tokens[route[0]].value or tagged.chance("taxi_route", range(route[0], span.start + 1)) < 0.25:
+        return False
+    if not (all(token.value for token in tokens) and tokens[0].value.isalpha()) or tokens[0].shape == "<code>":
+        return False
+    numerals = "".join("9" if token.kind in NUMERIC else "A" for token in tokens)
+    if re.match("A(999|99A)", numerals) or (tokens[0].in_airline and (tokens[1].kind != "digit" or len(tokens) > 2) and "A" not in numerals[1:]):
+        return False  # N123, or Delta 26
+    identity = identify(tokens, context)
+    if identity and (identity.addressee != "other" or identity.callsign in context.traffic):
+        return False
+    return bool(context.taxiways) or not (context.traffic or route[0] < span.start - 1)
 
 
 class Interpreter:
@@ -53,10 +63,21 @@ class Interpreter:
         confidences = {}
         if not isinstance(said, str):
             confidences = {m.start(): w.confidence for m, w in zip(re.finditer(r"\S+", text), said, strict=True)}
-        whole = self.tagger(tokens)
+        whole = self._tagged(tokens, context)
         cuts = self._cuts(whole, context)
-        parts = [self.tagger(tokens[a:b]) for a, b in pairwise([0, *cuts, len(tokens)])] if cuts else [whole]
+        parts = [self._tagged(tokens[a:b], context) for a, b in pairwise([0, *cuts, len(tokens)])] if cuts else [whole]
         return [self._meaning(part, text, confidences, context) for part in parts]
+
+    def _tagged(self, tokens: Sequence[Token], context: Context) -> Tagged:
+        """A route's last letters sound like a registration. They are one only if that aircraft is known to be about."""
+        tagged = self.tagger(tokens)
+        doubtful = [span for span in tagged.callsigns if _may_be_taxiways(tagged, span, context)]
+        if not doubtful:
+            return tagged
+        # With a callsign in front, the model no longer looks for one at the end.
+        again = self.tagger([*_SOMEBODY, *tokens]) if doubtful == tagged.callsigns else tagged
+        kept = [span for span in tagged.callsigns if span not in doubtful]
+        return Tagged(tokens, again.token_chances[-len(tokens) :], again.call_chances, kept)
 
     def _cuts(self, tagged: Tagged, context: Context) -> list[int]:
         """Where the speaker changes, or a controller turns to another aircraft."""
@@ -102,7 +123,7 @@ class Interpreter:
         blocked |= {at for label in _NAMES_NO_PLACE for span in tagged.runs(label) for at in span}
         orders = orders_in(tagged, items_of(tagged, blocked, context), context)
         commands = tuple(
-            replace(o.command, legs=_as_on_signs(o.command.legs, context.taxiways), confidence=round(confidence(o.spans), 3))
+            replace(o.command, confidence=round(confidence(o.spans), 3))
             for o in orders
         )
         pilot_chance = tagged.call_chances["pilot"]

@@ -13,9 +13,7 @@ from taxiline.phraseology.alphabet import SIDE_WORDS, runway_name
 ItemKind = Literal["RWY", "TWY", "GATE", "SPOT", "MHZ", "word", "other"]
 
 _SIDES = {word: letter for letter, word in SIDE_WORDS.items()}
-_BEFORE_RUNWAY = {"runway", "runways", "cross", "crossing", "across"}
 _STAND_WORDS: dict[str, ItemKind] = {"gate": "GATE", "stand": "GATE", "bay": "GATE", "spot": "SPOT"}
-_AFTER_ARTICLE = {"left", "right", "hard", "slight", "half", "stop", "little", "bit", "good", "quick", "minute", "turn"}
 _NAMED_BY_WORD = {"inner", "outer"}
 
 
@@ -49,7 +47,7 @@ class _Reader:
         return at < len(self.tokens) and at not in self.blocked and self.tokens[at].kind in NUMERIC
 
     def runway(self, at: int) -> Item | None:
-        announced = self.word(at - 1) in _BEFORE_RUNWAY
+        announced = self.word(at - 1) in ("runway", "runways") or (self.word(at - 1) == "cross" and not self.is_numeric(at + 2))
         if self.tokens[at].kind == "code":
             match = re.fullmatch(r"(\d\d?)([LRC])", self.tokens[at].value)
             name = match and runway_name(match[1], match[2])
@@ -80,7 +78,7 @@ class _Reader:
             if not part:
                 size = 3 if re.match("1[123]", whole) and len(whole) > 3 else 2
                 whole, part = whole[:size], whole[size:]
-            if not part:
+            if not part or not 18 <= int(whole or 18) % 100 <= 36:
                 return None
         else:
             return None
@@ -99,16 +97,15 @@ class _Reader:
             end = self.numerals_end(end)
             # In "gate twenty alpha", alpha may be the gate's or begin the route.
             is_letter = end < len(self.tokens) and self.tokens[end].kind == "letter" and end not in self.blocked
-            end += kind == "GATE" and is_letter and self.chance("gate", end) > self.chance("taxi_route", end)
+            alone = end + 1 >= len(self.tokens) or end + 1 in self.blocked or not self.tokens[end + 1].value
+            end += kind == "GATE" and is_letter and (alone or self.chance("gate", end) > self.chance("taxi_route", end))
         name = symbols(self.tokens[start:end])
-        return Item(kind, name, range(at, end)) if name and (name != "A" or self.word(start) != "a") else None
+        return Item(kind, name, range(at, end)) if name else None
 
     def taxiway(self, at: int) -> Item | None:
         token, end = self.tokens[at], at + 1
         if token.word in _NAMED_BY_WORD:
             return Item("TWY", token.word.upper(), range(at, end)) if self.word(end) != "marker" else None
-        if token.word == "a" and (self.word(end) in _AFTER_ARTICLE or self.word(at - 1) in ("make", "making", "take")):
-            return None if self.word(at - 1) not in ("via", "on", "taxiway", "at", "of") or self.word(end) not in ("left", "right", "turn") else Item("TWY", "A", range(at, end))  # fmt: skip
         if token.kind == "word" and token.word in ("double", "triple") and end < len(self.tokens):
             if self.tokens[end].kind == "letter":
                 return Item("TWY", symbols(self.tokens[at : end + 1]), range(at, end + 1))

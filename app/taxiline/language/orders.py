@@ -7,7 +7,9 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from taxiline.events import OPENS_A_RUNWAY, Command, Context, Leg, PlaceKind, Side, Verb
+from msgspec.structs import replace
+
+from taxiline.events import OPENS_A_RUNWAY, Command, Context, Leg, PlaceKind, Side, Verb, written
 from taxiline.language.items import Item
 from taxiline.language.tagger import Tagged
 
@@ -25,11 +27,12 @@ _PHRASES: dict[Verb, str] = {
 }
 _PATTERNS = {verb: re.compile(rf"(?<!\S)(?:{phrase})") for verb, phrase in _PHRASES.items()}
 _NOT_AN_ORDER = re.compile(
-    r"(?<!\S)(not|don't|never|unable|cannot|can't|expect\w*|before|prior|until|if|when|will be|ready|request\w*|plan|did)"
-    r" ((to|for|be|you|you're|are|we|cleared|clear|yet|on|a|an|the|able|going|runway|RWY) ){0,4}$"
+    r"(?<!\S)(he|he's|she's|they|they're|traffic|was|were|been|said|told|not|don't|never|unable|cannot|can't|expect\w*|before|prior|until|if|when|after(?= $)|will be|ready|request\w*|plan|did)"
+    r" ((to|for|be|is|you|you're|are|we|cleared|clear|yet|on|a|an|the|able|going|runway|RWY) ){0,4}$"
 )
 _CONDITION = re.compile(r"(?<!\S)(behind|after|once|when|as soon as|following) (?!(departure|airborne|take ?off|crossing|landing (vacate|turn|exit)|ready|able|that|the low)\b)")
 _SKIPPED = {"of", "the", "runway", "runways", "taxiway", "at", "on", "to", "active", "before", "intersection", "holding", "point"}
+_SECOND_THOUGHTS = {"…", "correction", "er", "sorry"}
 _AT_WORDS = {"at", "on", "via", "intersection", "from", "point", "position", "taxiway"}
 _LINKS = {
     ",", "and", "then", "left", "right", "turn", "on", "onto", "to", "via", "taxiway", "taxiways", "join", "the", "at",
@@ -44,6 +47,16 @@ CLOSING_AGREEMENT = 0.1
 class Order:
     command: Command
     spans: list[range]  # the tokens that it rests on
+
+
+def _as_on_signs(legs: Sequence[Leg], taxiways: frozenset[str], has_commas: bool) -> tuple[Leg, ...]:
+    """Guesses which letters in a row are one name: by the map or, without one, by the commas between the others."""
+    guessed: list[Leg] = []
+    for leg in legs:
+        name = "".join(written(guessed)[-1:]) + leg.name
+        joined = leg.joinable and (name in taxiways if taxiways else has_commas and len(name) == 2)
+        guessed.append(replace(leg, joined=joined))
+    return tuple(guessed)
 
 
 @dataclass
@@ -75,6 +88,11 @@ class _Reader:
     def place_after(self, index: int, verb: str, *kinds: str) -> int | None:
         """The place that follows directly; or, past words that the model counts in, the corrected one."""
         for at in range(index, min(index + 10, len(self.items))):
+            if self.free(at, *kinds) and self.word(at + 1) in _SECOND_THOUGHTS:
+                later = (k for k in range(at + 2, min(at + 6, len(self.items))) if self.items[k].kind != "word")
+                if (other := next(later, None)) and self.free(other, *kinds) and self.chance(verb, other) > 0.1:
+                    self.claimed.add(at)
+                    return other
             if self.free(at, *kinds) and self.chance("STRUCK", at) < 0.5:
                 return at
             if self.word(at) not in _SKIPPED and self.chance(verb, at) < 0.5 and self.chance("STRUCK", at) < 0.5:
@@ -106,9 +124,12 @@ class _Reader:
             before -= 1
         if self.free(before, "TWY") and self.chance(verb, before) > self.chance("taxi_route", before):
             start = before - (self.free(before - 1, "TWY") and self.items[before].spoken and self.word(before - 2) in _AT_WORDS)
-            if self.word(start - 1) in _AT_WORDS:
+            if self.word(start - 1) in _AT_WORDS and not self.follows_runway(start - 1):
                 return self.taxiway(start)
         return "", []
+
+    def follows_runway(self, index: int) -> bool:
+        return index > 0 and self.items[index - 1].kind == "RWY"
 
     def order(self, verb: Verb, phrase: range, place: int | None, conditional: bool = False) -> Order:
         kind: PlaceKind = ""
@@ -155,10 +176,14 @@ class _Reader:
         elif verb in ("CROSS", "HOLD_SHORT"):
             kinds = ("RWY",) if verb == "CROSS" else ("RWY", "TWY", "SPOT")
             place = self.place_after(phrase.stop, verb, *kinds)
+            if place is None and verb == "CROSS":  # "runway four, cleared to cross"
+                place = self.runway_of(verb, range(phrase.start, phrase.start))
+                place = place if place is not None and place < phrase.start and self.chance(verb, place) > 0.9 else None
             if place is None and verb == "HOLD_SHORT":
                 yield self.order(verb, phrase, None)
+            listed_orders: list[Order] = []
             while place is not None:
-                yield self.order(verb, phrase, place, conditional)
+                listed_orders.append(self.order(verb, phrase, place, conditional))
                 last = place
                 while last + 1 in self.claimed or (self.word(last + 1) in _AT_WORDS and last + 2 in self.claimed):
                     last += 1
@@ -169,6 +194,8 @@ class _Reader:
                 rivals = max(self.chance(other, place) for other in ("TAXI_TO", "LINE_UP", "TAKEOFF", "MENTION"))
                 if rivals > 0.5 or not (listed or self.chance(verb, place) > 0.9):
                     break
+            for order in listed_orders:  # "cross 18L and 14 at D" is at D for both
+                yield Order(replace(order.command, at=order.command.at or listed_orders[-1].command.at), order.spans)
         else:
             yield self.order(verb, phrase, self.runway_of(verb, phrase), conditional)
 
@@ -193,7 +220,7 @@ class _Reader:
         for run in runs:
             words = [self.word(index) for index in run]
             if any(map(_RAMP.fullmatch, words)) or (len(run) > 1 and "to" in words[:-1] and all(words) and "runway" not in words and self.tagged.call_chances["go_to"] > 0.5 and "holding" not in words):
-                self.claimed.update(index for index in run if self.chance("taxi_route", index) < 0.5 or self.word(index - 1) in ("apron", "ramp", "terminal"))
+                self.claimed.update(index for index in run if self.chance("taxi_route", index) < 0.5 or _RAMP.fullmatch(self.word(index - 1)))
                 yield Order(Command("TAXI_TO", "RAMP"), [self.items[index].span for index in run])
                 return
 
@@ -205,9 +232,10 @@ class _Reader:
         for ordering in usable, usable[::-1]:
             for a, b in zip(ordering, ordering[1:], strict=False):
                 linked = all(self.word(k) in _LINKS for k in range(min(a, b) + 1, max(a, b)))
-                is_article = self.items[b].text == "A" and not self.items[b].spoken and self.chance("taxi_route", b) < 0.1
-                if a in chosen and linked and self.items[b].kind == "TWY" and not is_article:
+                if a in chosen and linked and self.items[b].kind == "TWY":
                     chosen.add(b)
+        if self.tagged.call_chances["go_to"] < 0.2:
+            return
         legs: list[Leg] = []
         indexes = sorted(chosen)
         for previous, index in zip([-1, *indexes], indexes, strict=False):
@@ -219,7 +247,8 @@ class _Reader:
                 continue
             legs.append(leg)
         if legs:
-            yield Order(Command("VIA", legs=tuple(legs)), [self.items[index].span for index in indexes])
+            has_commas = any(self.word(k) == "," for k in range(indexes[0], indexes[-1]))
+            yield Order(Command("VIA", legs=_as_on_signs(legs, self.context.taxiways, has_commas)), [self.items[index].span for index in indexes])
 
     def joins_next(self, index: int) -> bool:
         return self.items[index].spoken and self.free(index + 1, "TWY") and self.items[index + 1].spoken

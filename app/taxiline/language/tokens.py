@@ -21,9 +21,14 @@ _SPOKEN: dict[str, tuple[Kind, str]] = {
     **{word: ("teen", str(10 + units)) for units, word in enumerate(TEEN_WORDS)},
     **{word: ("tens", f"{tens}0") for tens, word in TENS_WORDS.items()},
 }
-_SHORT_WORDS = frozenset(re.findall(r"\w+", "ah am an as at be by de do er ga go he hi if in is it la me my no of oh "
-                                    "on or rj so to uh um up us we ya i mr st"))  # fmt: skip
+_SHORT_WORDS = frozenset(re.findall(r"\w+", "a i am an as at be by do go he hi if in is it me my no of on or so to up us we"))
+_STRAY_SOUNDS = frozenset(re.findall(r"\w+", "ah au de du eh er et ga la le mr oh re rj st uh um ya"))
 _ACRONYMS = frozenset(re.findall(r"\w+", "qnh qfe ils vfr ifr dme vor ctr tma rnp gps fbo crj atr sid atc dfw tbm ndb"))
+_BEFORE_A_NAME = frozenset({"via", "on", "at", "of", "taxiway", "onto", "join", "information", "short"})
+_AFTER_A_NAME = frozenset(
+    re.findall(r"\w+", "to and then hold holding cross via at for into all until join behind follow give contact "
+                       "monitor with onto in is this please")
+)  # fmt: skip
 FILLERS = frozenset({"uh", "um", "ah", "erm", "eh", "uhh", "umm"})
 NUMERIC = ("digit", "teen", "tens", "number")
 _REPEATS = {"double": 2, "triple": 3}
@@ -41,7 +46,7 @@ class Token:
     @property
     def shape(self) -> str:
         """What the model sees: names and numbers by their form, so that any airport's look familiar."""
-        if self.kind in ("word", "mark") or self.word in ("delta", "a", "zero", "one"):
+        if self.kind in ("word", "mark") or self.word in ("delta", "zero", "one"):
             return "<type>" if self.word in AIRCRAFT_TYPES else self.word
         if self.kind == "number":
             return f"<number{min(len(self.value), 5)}>"
@@ -60,7 +65,10 @@ def _is_code(word: str, shouted: bool, taxiways: Collection[str]) -> bool:
     if not word.isalpha():
         return True
     if len(word) <= 2:
-        return word not in _SHORT_WORDS or (shouted and word.upper() in taxiways)
+        on_the_map = len(word) == 2 and word.upper() in taxiways
+        if word in _SHORT_WORDS:
+            return shouted and on_the_map
+        return word not in _STRAY_SOUNDS or on_the_map or (shouted and word not in ("ga", "rj"))
     is_name = word.upper() in taxiways or not re.search("[aeiouy]", word)
     return is_name and (word.upper() in taxiways or not airline_codes(word))
 
@@ -77,19 +85,37 @@ def tokenise(text: str, taxiways: Collection[str] = ()) -> list[Token]:
         elif re.fullmatch(r"[0-9]*\.[0-9]+", word):
             token.kind, token.value = "decimal", word
         elif not (word[0].isalnum() or word[0] == "_"):
-            token.kind, token.word = "mark", "?" if "?" in word else "," if word in ",;:—" else "."
-        elif _is_code(word, match[0].isupper() and not text.isupper(), taxiways) or (word == "i" and _names_i(tokens)):
+            token.kind, token.word = "mark", _mark(word)
+        elif _is_code(word, match[0].isupper() and not text.isupper(), taxiways):
             token.kind, token.value = "code", word.replace("-", "").upper()
-        if word not in FILLERS and not (token.kind == "mark" and (not tokens or tokens[-1].kind == "mark")):
+        if (word not in FILLERS or token.value) and not (token.kind == "mark" and (not tokens or tokens[-1].kind == "mark")):
             tokens.append(token)
+    _mark_lone_letters(tokens)
     _mark_airlines(tokens)
     return tokens
 
 
-def _names_i(before: Sequence[Token]) -> bool:
-    """Taxiway I, not the pronoun."""
-    last = next((token for token in reversed(before) if token.kind != "mark"), None)
-    return last is not None and last.word in ("via", "on", "at", "of", "taxiway", "onto", "information")
+def _mark(marks: str) -> str:
+    if "?" in marks:
+        return "?"
+    return "…" if marks.startswith(("..", "…", "—")) else "," if marks in ",;:" else "."
+
+
+def _mark_lone_letters(tokens: Sequence[Token]) -> None:
+    """Taxiways A and I, as against the article and the pronoun."""
+    for at, token in enumerate(tokens):
+        if token.word not in ("a", "i"):
+            continue
+        before, after = tokens[at - 1] if at else None, tokens[at + 1] if at + 1 < len(tokens) else None
+        ends = after is None or after.word in (",", ".", "?", *_AFTER_A_NAME)
+        listed = after is not None and (after.word in ("a", "i") or after.shape in ("<letter>", "<taxiway>"))
+        follows = before is not None and (before.word in _BEFORE_A_NAME or before.kind == "code")
+        if ends or listed or (follows and after is not None and after.word in ("left", "right", "turn", "short") and not _is_circuit(tokens[at + 2 : at + 3])):
+            token.kind, token.value = "code", token.word.upper()
+
+
+def _is_circuit(following: Sequence[Token]) -> bool:
+    return any(token.word in ("base", "downwind", "final") for token in following)
 
 
 def _mark_airlines(tokens: Sequence[Token]) -> None:

@@ -16,7 +16,9 @@ AIRCRAFT_TYPES = frozenset(
         "cessna skyhawk skylane centurion caravan citation piper cherokee archer warrior arrow seminole seneca "
         "saratoga malibu meridian comanche navajo cub cirrus mooney bonanza baron beech beechcraft beechjet duchess "
         "kingair diamond pilatus hawker falcon gulfstream challenger global learjet lear phenom hondajet tbm grumman "
-        "experimental helicopter heli copter robinson glider twin lancair maule husky tecnam legacy vision stationair",
+        "experimental helicopter heli copter robinson glider twin lancair maule husky tecnam legacy vision stationair "
+        "mitsubishi embraer aztec cheyenne dakota lance decathlon citabria stearman bellanca conquest cardinal eclipse "
+        "kodiak epic socata navion sundowner musketeer commander aerostar sling pitts extra katana robin",
     )
 )
 
@@ -40,7 +42,8 @@ def _codes_by_name() -> dict[str, list[str]]:
 
 def airline_codes(name: str) -> list[str]:
     """The airlines called `name`, likeliest first. "Blue Streak" and "Bluestreak" sound alike."""
-    return _codes_by_name().get(name.replace(" ", ""), [])
+    codes = _codes_by_name().get(name.replace(" ", ""), [])
+    return sorted(codes, key=lambda code: airline_names()[code][0] != name)
 
 
 def is_callsign(text: str) -> bool:

@@ -22,6 +22,12 @@ BLOCK_S = 1
 _OPEN_ENDED_BYTES = 0x7FFF0000  # programs that stream a WAV write a length near the largest
 
 
+class _Stream(soundfile.SoundFile):
+    def seekable(self) -> bool:
+        """Otherwise the library seeks after each read, which costs an MP3 the bits that its next frames share."""
+        return False
+
+
 def mono(frames: Samples, channel: Channel) -> Samples:
     return frames.mean(1) if channel == "both" else frames[:, 0 if channel == "left" else min(1, frames.shape[1] - 1)]
 
@@ -67,7 +73,7 @@ def duration_s(path: Path) -> float:
 
 def blocks(path: Path, channel: Channel = "both") -> Iterator[Samples]:
     try:
-        with soundfile.SoundFile(path) as file:
+        with _Stream(path) as file:
             resampler = soxr.ResampleStream(file.samplerate, SAMPLE_RATE_HZ, 1)
             while len(frames := file.read(BLOCK_S * file.samplerate, "float32", always_2d=True)):
                 yield resampler.resample_chunk(np.nan_to_num(mono(frames, channel)))

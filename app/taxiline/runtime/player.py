@@ -5,9 +5,8 @@ import threading
 import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import Literal
 
-from taxiline.events import Action, Input, Output, Samples
+from taxiline.events import ActionKind, Action, Input, Output, Samples
 from taxiline.runtime.session import Session
 
 Job = Callable[[], Iterable[Input | Output] | None]
@@ -45,7 +44,7 @@ class Player:
     def post(self, event: Input) -> None:
         self._jobs.put(lambda: self.session.feed(event))
 
-    def act(self, kind: Literal["confirm", "reject", "acknowledge", "choose"], choice: int = 0) -> None:
+    def act(self, kind: ActionKind, choice: int = 0) -> None:
         self.post(Action(self.now(), kind, choice))
 
     def start(self) -> None:

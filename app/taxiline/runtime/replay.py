@@ -2,9 +2,8 @@
 
 import time
 from pathlib import Path
-from typing import Literal
 
-from taxiline.events import Call, Input
+from taxiline.events import ActionKind, Call, Input
 from taxiline.radio.audio_file import read_audio
 from taxiline.runtime.log import logged_events, logged_guide
 from taxiline.runtime.player import Player
@@ -25,7 +24,7 @@ class Replay(Player):
         self._spawn(self._play_events)
         self._spawn(self._play_audio)
 
-    def act(self, kind: Literal["confirm", "reject", "acknowledge", "choose"], choice: int = 0) -> None:
+    def act(self, kind: ActionKind, choice: int = 0) -> None:
         """Only the logged pilot answers questions."""
         if kind == "acknowledge":
             super().act(kind)

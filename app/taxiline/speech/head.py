@@ -8,6 +8,7 @@ from taxiline.speech.encoder_graph import WIDTH as ENCODER_WIDTH
 
 WIDTH = 640  # that of Parakeet's joint network, from which the head starts
 INNER_WIDTH = 256
+DROPOUT = 0.1
 
 
 class _Block(nn.Module):
@@ -19,13 +20,12 @@ class _Block(nn.Module):
 
     def forward(self, x: Tensor, present: Tensor) -> Tensor:
         near = self.gather((functional.layer_norm(x, [WIDTH]) * present).transpose(1, 2)).transpose(1, 2)
-        return x + self.spread(functional.dropout(functional.gelu(near), 0.1, self.training))
+        return x + self.spread(functional.dropout(functional.gelu(near), DROPOUT, self.training))
 
 
 class Head(nn.Module):
-    def __init__(self, layer_count: int, piece_count: int, block_count: int = 2, dropout: float = 0.2) -> None:
+    def __init__(self, layer_count: int, piece_count: int, block_count: int = 2) -> None:
         super().__init__()
-        self.dropout = dropout
         self.register_buffer("mean", torch.zeros(layer_count, ENCODER_WIDTH))
         self.register_buffer("deviation", torch.ones(layer_count, ENCODER_WIDTH))
         self.project = nn.Linear(layer_count * ENCODER_WIDTH, WIDTH)
@@ -36,7 +36,7 @@ class Head(nn.Module):
         """(calls, steps, layers, 1024) to log-probabilities (calls, steps, pieces). `present` masks steps."""
         present = torch.ones(1) if present is None else present[..., None]
         x = ((states - self.mean) / self.deviation).flatten(2) * present
-        x = self.project(functional.dropout(x, self.dropout, self.training))
+        x = self.project(functional.dropout(x, DROPOUT, self.training))
         for block in self.blocks:
             x = block(x, present)
         return self.output(functional.relu(x)).float().log_softmax(-1)

@@ -6,13 +6,15 @@ from itertools import chain
 
 import numpy as np
 
-from taxiline.speech.pieces import BLANK
+from taxiline.speech.pieces import BLANK, Pieces
 
+ORDER = 7
+DOUBT = 0.15
 _MIXER = 0x9E3779B1  # a history's key is a polynomial in this, modulo 2**63
 _MASK = 2**63 - 1
 
 
-def count_ngrams(
+def _tables(
     calls: Sequence[Sequence[int]], size: int, order: int, doubt: float, least_count: int = 1
 ) -> dict[str, np.ndarray]:
     """Witten-Bell smoothing, plus `doubt`: the share that even a well-known history leaves to shorter ones.
@@ -66,3 +68,7 @@ class Ngram:
         chances = shorter * (1 - shares.sum())
         chances[self.tables["followers"][starts[row] : starts[row + 1]]] += shares
         return chances
+
+
+def count_ngram(pieces: Pieces, texts: Sequence[str], least_count: int = 1) -> Ngram:
+    return Ngram(_tables([pieces.encode(text) for text in texts], len(pieces), ORDER, DOUBT, least_count))

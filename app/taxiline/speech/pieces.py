@@ -8,7 +8,7 @@ WORD_START = "▁"
 
 
 class Pieces:
-    """Byte-pair pieces in the order of their merges. A frequent word may be a piece of its own."""
+    """Byte-pair pieces in the order of their merges."""
 
     def __init__(self, names: Sequence[str]) -> None:
         self.names = list(names)
@@ -28,8 +28,7 @@ class Pieces:
 
     def of_word(self, word: str) -> tuple[int, ...]:
         if word not in self._of_word:
-            names = [WORD_START + word] if WORD_START + word in self.index else self.merges(word)[-1]
-            self._of_word[word] = tuple(self.index[name] for name in names)
+            self._of_word[word] = tuple(self.index[name] for name in self.merges(word)[-1])
         return self._of_word[word]
 
     def encode(self, text: str) -> list[int]:

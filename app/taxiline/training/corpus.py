@@ -65,7 +65,9 @@ class _Call:
         self.template: list[str] = []
 
     def say(self, words: str) -> None:
-        if words not in PUNCTUATION:
+        if words == "~":
+            self.text = self.text.rstrip(PUNCTUATION) + "..."
+        elif words not in PUNCTUATION:
             self.text += " " * bool(self.text) + words
         elif self.text:
             self.text = self.text.rstrip(PUNCTUATION) + words
@@ -105,7 +107,7 @@ class _Call:
             self.route += meanings
             label = "VIA"
         elif label == "CALLSIGN":
-            self.callsign = self.callsign or meanings[0]
+            self.callsign = self.callsign or "".join(meanings) or None
         elif is_order and label.isupper():
             self.commands.append(_command(label, meanings))
         self.intents += filter(None, [_IMPLIED_INTENTS.get(label)])

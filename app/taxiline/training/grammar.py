@@ -5,6 +5,7 @@
     (a|b|)  [perhaps]          one of these; said half of the time
     <rule>                     a rule, or one of the values in `values.py`
     {slot ...} {COMMAND ...}   a labelled span
+    ~                          the speaker breaks off
     @intent                    an intent that the spans do not imply
 """
 

@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain, islice
 from random import Random
 
 import numpy as np
@@ -12,14 +13,16 @@ from torch.nn.functional import binary_cross_entropy_with_logits
 
 from taxiline.language.labels import BEGIN, CALL_LABELS, INSIDE, TOKEN_LABELS
 from taxiline.language.network import UNKNOWN, Network
+from taxiline.language.tagger import Tagger
 from taxiline.language.tokens import Token, tokenise
 from taxiline.speech.download import Progress, quietly
-from taxiline.training.corpus import Example
+from taxiline.training.corpus import Example, generate
 
 ALPHA = 0.4  # the intents' share of the loss
 CALLSIGN_WEIGHT = 0.01
 MAX_POSITIVE_WEIGHT = 3.0
 BATCH_CALLS = 64
+EPOCHS = 2
 RATE = 5e-3
 _STRANGE = Token(UNKNOWN, 0, 0)
 _SMALL_WORDS = [
@@ -67,13 +70,15 @@ def _joined(first: Sample, second: Sample) -> Sample:
 def _garbled(sample: Sample, rng: Random, others: Sequence[Token]) -> Sample:
     """As a recogniser, a careless caption or a talkative speaker would give it."""
     slips = rng.choice([0, 0, 0.03, 0.08])
-    marks_kept = rng.choice([0, 0, 0.7, 1, 1]) if any(t.kind == "digit" for t in sample.tokens) else rng.choice([0, 0.8, 1, 1, 1])
+    marks_kept = rng.choice([0, 0, 0.7, 1, 1]) if any(t.kind == "digit" for t in sample.tokens) else rng.choice([0, 0.8, 1, 1, 1, 1, 1])
     hide_airlines = rng.random() < 0.15
     rows: list[tuple[Token, int, bool]] = []  # a token, whose labels it takes, and whether it was put in
     for at, token in enumerate(sample.tokens):
         if token.kind == "mark":
-            if rng.random() < marks_kept:
-                rows.append((replace(token, word=rng.choice(",.")) if rng.random() < 0.15 else token, at, False))
+            telling = token.word in "?…"
+            if marks_kept and (telling or rng.random() < marks_kept):
+                swapped = not telling and rng.random() < 0.15
+                rows.append((replace(token, word=rng.choice(",.")) if swapped else token, at, False))
             continue
         if at and rng.random() < slips and not sample.callsign_tags[at] == INSIDE:
             rows += [(rng.choice([_STRANGE, _STRANGE, rng.choice(_SMALL_WORDS)]), at, True) for _ in range(rng.randint(1, 3))]
@@ -121,12 +126,12 @@ def _stacked(arrays: Iterator[np.ndarray]) -> Tensor:
 
 
 def train_network(
-    samples: Sequence[Sample], epochs: int, seed: int = 0, garble: bool = True, progress: Progress = quietly
+    samples: Sequence[Sample], epochs: int, seed: int = 0, garble: bool = True, vocabulary: Sequence[str] | None = None, progress: Progress = quietly
 ) -> Network:
     rng = Random(seed)
     torch.manual_seed(seed)
     samples = [sample for sample in samples if sample.tokens]
-    network = Network(vocabulary_of(samples)).train()
+    network = Network(vocabulary or vocabulary_of(samples)).train()
     token_weights = positive_weights(np.vstack([sample.token_labels for sample in samples[:20_000]]))
     call_weights = positive_weights(np.stack([sample.call_labels for sample in samples]))
     optimiser = torch.optim.AdamW(network.parameters(), RATE, weight_decay=0.05, fused=True)
@@ -146,3 +151,16 @@ def train_network(
             optimiser.step()
             progress("Training the language model", round(done * 1000), 1000)
     return network.eval()
+
+
+def train_tagger(calls: int, networks: int, own: Sequence[Example], progress: Progress) -> Tagger:
+    """Each network gets calls of its own. A user's calls are repeated until they are about a tenth of them."""
+    extra = [sample_of(example) for example in own] * max(1, min(50, calls // 10 // max(1, len(own))))
+    trained: list[Network] = []
+    for seed in range(networks):
+        ground = islice(generate(2 * seed, written_share=0.55), calls * 3 // 4)
+        airborne = islice(generate(2 * seed + 1, mix="frequency", written_share=0.2), calls // 4)
+        samples = [*map(sample_of, chain(ground, airborne)), *extra]
+        vocabulary = list(trained[0].vocabulary) if trained else None
+        trained.append(train_network(samples, EPOCHS, seed, vocabulary=vocabulary, progress=progress))
+    return Tagger(trained)

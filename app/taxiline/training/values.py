@@ -55,6 +55,8 @@ def telephony(code: str) -> str:
 def flight(rng: Random, codes: list[str] | None = None) -> Value:
     pool = codes or rng.choices([US_AIRLINES, WORLD_AIRLINES, list(airline_names())], [4, 4, 2])[0]
     name = telephony(code := rng.choice(pool))
+    if rng.random() < 0.05:
+        name = airline_names()[code][-1] or name
     if rng.random() < (0.03 if pool is US_AIRLINES else 0.5):
         before, after = rng.choice([(1, 2), (2, 1), (2, 2), (3, 1), (1, 1), (2, 2)])
         number = _number(rng, before) + _letters(rng, after)

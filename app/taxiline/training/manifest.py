@@ -1,0 +1,117 @@
+"""A user's own recordings with their transcripts."""
+
+import re
+import zlib
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from taxiline.errors import InputError
+from taxiline.events import MAX_CALL_S, Action, Call, Context, Question
+from taxiline.files import read_text
+from taxiline.language.labels import INTENTS, SLOTS
+from taxiline.training.corpus import Example
+from taxiline.phraseology.alphabet import RESPELLINGS, spell
+from taxiline.radio.audio_file import duration_s
+from taxiline.runtime.log import HEADER_FILE, logged_events
+
+T = TypeVar("T")
+
+LIMIT_MB = 200
+_HESITATIONS = {"uh", "um", "ah", "er", "eh"}
+_JOINED = {"x ray": "xray", "take off": "takeoff"}
+
+
+class _Line(msgspec.Struct):
+    file: str
+    text: str
+    callsign: str | None = None
+    traffic: list[Any] = []
+
+
+@dataclass(frozen=True)
+class Recording:
+    path: Path
+    text: str
+    callsign: str | None = None  # the one spoken, for scoring
+    context: Context = Context()  # noqa: RUF009
+
+
+def read_json_lines(path: Path, kind: type[T]) -> Iterator[tuple[int, T]]:
+    for number, line in enumerate(read_text(path, LIMIT_MB).split("\n"), 1):
+        try:
+            if line.strip():
+                yield number, msgspec.json.decode(line, type=kind)
+        except (msgspec.DecodeError, RecursionError) as error:
+            raise InputError(f"{path}: line {number}: {error}") from error
+
+
+def as_spoken(text: str) -> str:
+    """A transcript in the recogniser's spelling. Notes in brackets are dropped; digits are taken as said one by one."""
+    text = re.sub(r"\[.*?\]|\(.*?\)|<.*?>", " ", text.lower())
+    text = re.sub(r"\d+", lambda number: f" {spell(number[0])} ", re.sub(r"(?<=\d)\.(?=\d)", " decimal ", text), flags=re.ASCII)
+    words = re.findall(r"[a-z']+", text)
+    spoken = " ".join(RESPELLINGS.get(w, w) if w != "fox" else w for w in words if w not in _HESITATIONS)
+    return re.sub(rf"\b({'|'.join(_JOINED)})\b", lambda pair: _JOINED[pair[0]], spoken)
+
+
+def read_manifest(path: Path) -> list[Recording]:
+    """JSON Lines with `file` and `text`, or the folder of a logged run."""
+    if (path / HEADER_FILE).exists():
+        return list(_confirmed_calls(path))
+    recordings = []
+    for number, line in read_json_lines(path, _Line):
+        if duration_s(file := path.parent / line.file) > MAX_CALL_S:
+            raise InputError(f"{path}: line {number}: {line.file} is longer than the limit of {MAX_CALL_S} s for one call")
+        context = Context(traffic=tuple(name for name in line.traffic if isinstance(name, str)))
+        recordings.append(Recording(file, as_spoken(line.text), line.callsign, context))
+    return recordings
+
+
+def read_manifests(paths: Sequence[Path], least: int) -> list[Recording]:
+    recordings = [recording for path in paths for recording in read_manifest(path)]
+    if len(recordings) < least:
+        raise InputError(f"{paths[0]}: {len(recordings)} calls are too few; this needs at least {least}")
+    return recordings
+
+
+def read_examples(path: Path) -> list[Example]:
+    examples = []
+    for number, example in read_json_lines(path, Example):
+        if unknown := (set(example.intents) - set(INTENTS)) | ({slot.label for slot in example.slots} - set(SLOTS)):
+            raise InputError(f"{path}: line {number}: {min(unknown)!r} is no intent or slot of Taxiline's")
+        examples.append(example)
+    if len(examples) < 10:
+        raise InputError(f"{path}: {len(examples)} calls are too few; this needs at least 10")
+    return examples
+
+
+def _confirmed_calls(folder: Path) -> Iterator[Recording]:
+    """The calls that were put to the pilot and confirmed, or whose words the pilot corrected."""
+    latest = asked = None
+    kept: dict[str, Recording] = {}
+    for event in logged_events(folder):
+        if isinstance(event, Call):
+            latest = event
+        elif isinstance(event, Question):
+            asked = latest
+        elif isinstance(event, Action) and event.kind in ("confirm", "reject", "correct"):
+            call = event.correction and latest if event.kind == "correct" else asked
+            if call and call.audio and event.kind != "reject":
+                text = event.correction.text if event.correction else call.meaning.text
+                kept[call.audio] = Recording(folder / "audio" / Path(call.audio).name, as_spoken(text))
+            asked = None
+    yield from kept.values()
+
+
+def held_out(recordings: Sequence[Recording], share: float) -> list[bool]:
+    """Calls cut from one recording (`tower_03.wav`, `tower_04.wav`) stay together, where there are enough of those."""
+    groups = [re.sub(r"[_-]\d+$", "", str(recording.path.with_suffix("").name)) for recording in recordings]
+    if len(set(groups)) < 2 / share:
+        groups = [str(index) for index in range(len(recordings))]
+    ranked = sorted(set(groups), key=lambda group: zlib.crc32(group.encode()))
+    chosen = set(ranked[: max(1, round(share * len(ranked)))])
+    return [group in chosen for group in groups]
