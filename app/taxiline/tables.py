@@ -58,7 +58,9 @@ def _plain(heading: str) -> str:
     return re.sub(r"[^a-z]", "", heading.lower())
 
 
-def read_table(path: Path, required: Mapping[str, Sequence[str]], optional: Mapping[str, Sequence[str]]) -> Iterator[Row]:
+def read_table(
+    path: Path, required: Mapping[str, Sequence[str]], optional: Mapping[str, Sequence[str]]
+) -> Iterator[Row]:
     """Each column is given with the headings that it may have. The header is the first line with all required ones."""
     text = read_text(path, LIMIT_MB)
     for skipped, line in enumerate(text.split("\n", HEADER_WITHIN_LINES)[:HEADER_WITHIN_LINES]):
@@ -78,11 +80,13 @@ def _rows(path: Path, text: str, header_line: int, delimiter: str, places: dict[
     reader = csv.reader(io.StringIO(text), delimiter=delimiter, skipinitialspace=True, strict=True)
     try:
         for cells in reader:
-            if reader.line_num <= header_line or not any(map(str.strip, cells)) or cells[0].startswith("#"):
+            if reader.line_num <= header_line or not any(map(str.strip, cells)) or cells[0].startswith("# "):
                 continue
             if places.get("text") == width - 1:  # typed text is full of commas
                 cells[width - 1 :] = [f"{delimiter} ".join(cells[width - 1 :])]
-            row = Row(path, reader.line_num, {name: cells[at].strip() for name, at in places.items() if at < len(cells)})
+            row = Row(
+                path, reader.line_num, {name: cells[at].strip() for name, at in places.items() if at < len(cells)}
+            )
             if any(cells[width:]):
                 raise row.fault("it has more cells than the header; with decimal commas, separate cells by semicolons")
             yield row

@@ -62,7 +62,9 @@ def _only_block(path: Path) -> bytes:
         raise InputError(f"{path}: is not an airport file that Taxiline reads (apt.dat, OpenStreetMap or vNAS GeoJSON)")
     if len(blocks) > 1:
         some = ", ".join(code for block in blocks for code in _codes(block)[:1])
-        raise InputError(f"{path}: holds several airports ({some}…); choose with: taxiline airport import FILE --icao CODE")
+        raise InputError(
+            f"{path}: holds several airports ({some}…); choose with: taxiline airport import FILE --icao CODE"
+        )
     return blocks[0]
 
 
@@ -151,7 +153,9 @@ class _Reader:
         for index, (a, b, direction, kind, label) in enumerate(self.links):
             if a in self.nodes and b in self.nodes:
                 name = "" if kind == "runway" else taxiway_name(label)
-                airport.edges.append(Edge([self.nodes[a], self.nodes[b]], name, kind == "runway", direction == "oneway"))
+                airport.edges.append(
+                    Edge([self.nodes[a], self.nodes[b]], name, kind == "runway", direction == "oneway")
+                )
                 for node in a, b:
                     zones_at[node].append(index in self.zoned)
         marks = self.survey.hold_marks
@@ -164,8 +168,8 @@ def read_aptdat(path: Path, icao: str | None = None) -> Survey:
     if block is None:
         raise InputError(f"{path}: has no airport {icao}")
     rows = [row for line in block.decode(errors="replace").splitlines() if (row := line.split())]
-    row = next((row for row in rows if row[0] == "100"), None)
-    if row is None:
+    row = next((row for row in rows if row[0] == "100"), [])
+    if not row:
         raise InputError(f"{path}: the airport has no land runway")
     try:
         airport = Airport(

@@ -22,7 +22,9 @@ class Finding(Struct):
 
 
 def findings(layout: Layout) -> Iterator[Finding]:
-    def found(kind: Literal["gap", "island", "unnamed", "derived_hold", "cut_off_stand"], text: str, point: Point) -> Finding:
+    def found(
+        kind: Literal["gap", "island", "unnamed", "derived_hold", "cut_off_stand"], text: str, point: Point
+    ) -> Finding:
         return Finding(kind, text, *layout.projection.to_degrees(point))
 
     for way in (way for forth in layout.ways if not forth.edge.runway for way in (forth, forth.back) if not way.onward):

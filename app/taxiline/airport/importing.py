@@ -67,5 +67,5 @@ def import_airport(path: Path, icao: str | None = None) -> Airport:
     except (ValueError, TypeError, LookupError, RecursionError, ParseError) as error:
         raise InputError(f"{path}: cannot be used as an airport: {error}") from error
     airport.icao = icao or airport.icao
-    airport.date = airport.date or date.fromtimestamp(path.stat().st_mtime).isoformat()
+    airport.date = airport.date or f"imported {date.today()}"
     return airport

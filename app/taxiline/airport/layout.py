@@ -16,7 +16,7 @@ from taxiline.airport.model import Airport, Edge, Place, Runway
 from taxiline.events import Context
 
 STRAIGHT_ON_DEG = 35.0
-APRON_REACH_M = 45.0
+APRON_REACH_M = 110.0  # a taxiway along an apron lies about a wingspan outside it
 STAND_REACH_M = 130.0
 MAX_BRIDGE_M = 450.0  # many maps have no lanes across their aprons
 
@@ -56,7 +56,9 @@ def stand_keys(name: str) -> set[str]:
 def _carry_on(way: Way) -> None:
     name = way.edge.name
     while way.onward and not any(other.edge.name == name for other in way.onward):
-        angle_deg, way = min(((abs(turn_deg(way.exit_deg, w.line.bearing_at(0, 30))), w) for w in way.onward), key=lambda pair: pair[0])
+        angle_deg, way = min(
+            ((abs(turn_deg(way.exit_deg, w.line.bearing_at(0, 30))), w) for w in way.onward), key=lambda pair: pair[0]
+        )
         if way.edge.name or angle_deg > STRAIGHT_ON_DEG or name in way.carries:
             return
         way.carries = way.back.carries = way.carries | {name}
@@ -75,7 +77,6 @@ class Layout:
         self.tree = shapely.STRtree(self.shapes)
         self.hold_tree = shapely.STRtree([shapely.Point(hold.point) for hold in airport.holds])
         self.paved = shapely.union_all([runway.pavement for runway in airport.runways])
-        shapely.prepare(self.paved)
         self.graph: nx.MultiDiGraph = nx.MultiDiGraph()
         self.ways = self._connect()
         self.named: dict[str, list[Way]] = defaultdict(list)
@@ -119,7 +120,7 @@ class Layout:
 
     def near(self, point: Point, within_m: float) -> list[Match]:
         """Both directions of every edge within reach, nearest first."""
-        matches = []
+        matches: list[Match] = []
         for index in self.tree.query(shapely.Point(point), "dwithin", within_m).tolist():
             way = self.ways[index]
             off_m, along_m = way.line.nearest(point)
@@ -160,7 +161,7 @@ class Layout:
         aprons = [area.polygon() for area in areas if area.kind == "apron" and "hold" not in area.name.lower()]
         terminals = shapely.STRtree([area.polygon() for area in areas if area.kind == "terminal"])
         stands = [shapely.Point(gate.point).buffer(STAND_REACH_M, 3) for gate in self.airport.gates]
-        stands += [shapely.Point(spot.point).buffer(APRON_REACH_M + 15, 3) for spot in self.spots]
+        stands += [shapely.Point(spot.point).buffer(APRON_REACH_M, 3) for spot in self.spots]
         at_terminal = [apron for apron in aprons if len(terminals.query(apron, "dwithin", 60))]
         entries = {}
         for is_terminal, shapes in (

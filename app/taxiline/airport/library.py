@@ -41,7 +41,9 @@ def open_airport(name: str | Path) -> Layout:
     if path.is_dir():
         path /= AIRPORT_FILE
     if not path.exists() and re.fullmatch(r"\w+", str(name)):
-        raise InputError(f"{name}: unknown airport (there are {', '.join(known)}); try: taxiline airport download {code}")
+        raise InputError(
+            f"{name}: unknown airport (there are {', '.join(known)}); try: taxiline airport download {code}"
+        )
     from taxiline.airport.importing import import_airport
 
     additions = load_additions(path.with_name(ADDITIONS_FILE)) if path.name == AIRPORT_FILE else None

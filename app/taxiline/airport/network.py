@@ -61,8 +61,12 @@ def _cut(segments: list[Edge]) -> list[Edge]:
     shapes = _shapes(segments)
     tree = shapely.STRtree(shapes)
     first, second = tree.query(shapes, "crosses")
-    crossings = shapely.get_coordinates(shapely.intersection(shapes[first[first < second]], shapes[second[first < second]]))
-    points = list(dict.fromkeys([*(point for segment in segments for point in segment.points), *map(rounded, crossings)]))
+    crossings = shapely.get_coordinates(
+        shapely.intersection(shapes[first[first < second]], shapes[second[first < second]])
+    )
+    points = list(
+        dict.fromkeys([*(point for segment in segments for point in segment.points), *map(rounded, crossings)])
+    )
     marks = shapely.points(points)
     merged = list(range(len(points)))
     for one, other in sorted(zip(*shapely.STRtree(marks).query(marks, "dwithin", SAME_POINT_M).tolist(), strict=True)):

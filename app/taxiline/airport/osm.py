@@ -74,7 +74,7 @@ def extract_from_xml(path: Path) -> Extract:
     kept = [item for item in root if item.tag in ("node", "way", "relation") and item.get("action") != "delete"]
     return Extract(
         msgspec.convert([fields(item) | {"type": item.tag} for item in kept], list[Element], strict=False),
-        {"timestamp_osm_base": meta.get("osm_base", "") for meta in root.findall("meta")},
+        {"timestamp_osm_base": next((meta.get("osm_base", "") for meta in root.findall("meta")), "")},
         root.findtext("remark", ""),
     )
 
@@ -154,7 +154,9 @@ def _add_gates(airport: Airport, found: list[tuple[Element, list[Point]]]) -> No
     taxiways = shapely.MultiLineString([edge.points for edge in airport.edges])
     gates: dict[str, Place] = {}
     for element, points in sorted(found, key=lambda item: (item[0].kind == "gate", len(item[1]) == 1)):
-        if len(points) > 1 and taxiways.distance(shapely.Point(points[0])) > taxiways.distance(shapely.Point(points[-1])):
+        if len(points) > 1 and taxiways.distance(shapely.Point(points[0])) > taxiways.distance(
+            shapely.Point(points[-1])
+        ):
             points = points[::-1]
         heading = round(bearing_deg(*points[-2:])) if len(points) > 1 else None
         lettered = re.fullmatch(r"[A-Z]\d+", element.tags.get("name", ""))

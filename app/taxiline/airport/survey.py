@@ -17,7 +17,7 @@ _LETTERS |= {word.upper(): _LETTERS[usual.upper()] for word, usual in RESPELLING
 def taxiway_name(label: str) -> str:
     """The name as on a sign, or nothing where the label is not a taxiway's name."""
     words = re.sub(r"^(TAXIWAY|TAXILANE|TWY|TXY)\b\.?", "", re.split("[;/(]", label.upper())[0].strip())
-    parts = [_LETTERS.get(part, part) for part in re.split(r"[\s_-]+", words.strip())]
+    parts = [_LETTERS.get(part) or part for part in re.split(r"[\s_-]+", words.strip())]
     name = "".join(parts)
     is_phrase = sum(len(part) > 2 and part.isalpha() for part in parts) > 1 or len(parts) > 3
     is_name = re.fullmatch(r"[A-Z]{1,8}(\d{1,3}[A-Z]{0,2})?|\d{1,3}[A-Z]?", name) and not _NOT_NAMES.fullmatch(name)

@@ -27,7 +27,12 @@ class FeatureCollection(Struct):
 
 def read_vnas(collection: FeatureCollection, icao: str) -> Survey:
     features = [
-        (str(f.properties.get("type")).lower(), str(f.properties.get("name", "")), f.properties.get("heading"), positions)
+        (
+            str(f.properties.get("type")).lower(),
+            str(f.properties.get("name", "")),
+            f.properties.get("heading"),
+            positions,
+        )
         for f in collection.features
         if f.properties and f.geometry and f.geometry.coordinates and f.geometry.type in ("Point", "LineString")
         for positions in [[f.geometry.coordinates] if f.geometry.type == "Point" else f.geometry.coordinates]

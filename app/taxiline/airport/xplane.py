@@ -10,7 +10,11 @@ from taxiline.errors import InputError
 from taxiline.files import naming
 
 _APT_DAT = Path("Earth nav data") / "apt.dat"
-_STOCK = ("Custom Scenery/Global Airports", "Global Scenery/Global Airports", "Resources/default scenery/default apt dat")
+_STOCK = (
+    "Custom Scenery/Global Airports",
+    "Global Scenery/Global Airports",
+    "Resources/default scenery/default apt dat",
+)
 
 
 def _lines(path: Path) -> list[str]:

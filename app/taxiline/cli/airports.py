@@ -29,8 +29,12 @@ def _describe(airport: "Airport", path: Path, as_json: bool) -> None:
 
 @app.command("import")
 def import_(
-    source: Annotated[str, typer.Argument(help="An apt.dat, OpenStreetMap or vNAS file, or an ICAO code to find in X-Plane.")],
-    icao: Annotated[str | None, typer.Option(help="The airport to take from the file, or the code to store it under.")] = None,
+    source: Annotated[
+        str, typer.Argument(help="An apt.dat, OpenStreetMap or vNAS file, or an ICAO code to find in X-Plane.")
+    ],
+    icao: Annotated[
+        str | None, typer.Option(help="The airport to take from the file, or the code to store it under.")
+    ] = None,
     xplane: Annotated[Path | None, typer.Option(help="X-Plane's folder, if it is not found by itself.")] = None,
     as_json: Json = False,
 ) -> None:
@@ -71,7 +75,9 @@ def list_(as_json: Json = False) -> None:
 
 
 @app.command()
-def show(airport: Name, out: Annotated[Path | None, typer.Option(help="A .png or .svg file; ICAO.png by default.")] = None) -> None:
+def show(
+    airport: Name, out: Annotated[Path | None, typer.Option(help="A .png or .svg file; ICAO.png by default.")] = None
+) -> None:
     """Draw an airport."""
     from taxiline.airport.library import open_airport, parse_icao
     from taxiline.display.picture import save_picture

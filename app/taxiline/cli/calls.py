@@ -9,14 +9,11 @@ import msgspec
 import typer
 
 from taxiline.cli.terminal import Airport, Json, OptionalAirport, ProgressBars, decode_line, input_lines, print_json
-from taxiline.errors import InputError
-from taxiline.events import MAX_CALL_S, Context, Meaning
+from taxiline.events import Context, Meaning
 from taxiline.phraseology.callsigns import parse_callsign
 
 Callsign = Annotated[str | None, typer.Option(help="Own callsign in ICAO form, such as AAL2621.")]
 Traffic = Annotated[str, typer.Option(help="Nearby callsigns, separated by commas.")]
-
-LONGEST_FILE_S = 300
 
 
 class _Heard(msgspec.Struct, kw_only=True):
@@ -48,7 +45,7 @@ def _context(airport: str | None, callsign: str | None, traffic: str) -> Context
 
 def _with(context: Context, heard: _Heard) -> Context:
     traffic = tuple(name for name in heard.traffic or context.traffic if isinstance(name, str) and name)
-    callsign = context.callsign if heard.callsign is None else parse_callsign(heard.callsign)
+    callsign = parse_callsign(heard.callsign) if heard.callsign else context.callsign
     return msgspec.structs.replace(context, callsign=callsign, traffic=traffic)
 
 
@@ -66,7 +63,9 @@ def _print_meaning(meanings: list[Meaning], as_json: bool, **more: object) -> No
         print(f"{meaning.text}\n  {who}{verdict}: {'; '.join(commands) or 'no command'}", flush=True)
 
 
-def understand(airport: OptionalAirport = None, callsign: Callsign = None, traffic: Traffic = "", as_json: Json = False) -> None:
+def understand(
+    airport: OptionalAirport = None, callsign: Callsign = None, traffic: Traffic = "", as_json: Json = False
+) -> None:
     """Say what each line of standard input means: plain text, or JSON with text, callsign and traffic."""
     from taxiline.runtime.listener import Listener
 
@@ -97,7 +96,7 @@ def transcribe(
             duration_s(Path(asked.file))  # a bad file is reported before any download
             listener.load(speech=True)
         started = time.perf_counter()
-        meanings = listener.hear(read_audio(Path(asked.file), LONGEST_FILE_S), call_context)
+        meanings = listener.hear(read_audio(Path(asked.file)), call_context)
         _print_meaning(meanings, as_json, file=asked.file, seconds=round(time.perf_counter() - started, 4))
 
 
@@ -113,12 +112,20 @@ def route(
     from taxiline.runtime.planner import plan
 
     layout, listener = open_airport(airport), Listener()
-    requests = [_RouteRequest(texts)] if texts else (decode_line(w, line, _RouteRequest) for w, line in input_lines() if line.strip())
+    requests = (
+        [_RouteRequest(texts)]
+        if texts
+        else (decode_line(w, line, _RouteRequest) for w, line in input_lines() if line.strip())
+    )
     for asked in requests:
         report = plan(layout, listener, asked.place or place, asked.calls)
         if as_json:
             print_json(report)
             continue
-        print(f"{report.status}: {' › '.join(report.taxiways) or 'no route'}" + f" ({report.reason})" * bool(report.reason))
+        print(
+            f"{report.status}: {' › '.join(report.taxiways) or 'no route'}"
+            + f" ({report.reason})" * bool(report.reason)
+        )
         for hold in report.holds:
-            print(f"  runway {hold.runway}: {'cleared' if hold.cleared else 'HOLD SHORT'} at {hold.lat:.5f},{hold.lon:.5f}")
+            state = "cleared" if hold.cleared else "HOLD SHORT"
+            print(f"  runway {hold.runway}: {state} at {hold.lat:.5f},{hold.lon:.5f}")

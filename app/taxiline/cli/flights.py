@@ -17,7 +17,9 @@ if TYPE_CHECKING:
     from taxiline.runtime.player import Player
 
 Headless = Annotated[bool, typer.Option("--headless", help="Open no window, and print the events.")]
-Speed = Annotated[float, typer.Option(min=0.1, max=50, help="Play files in the window this many times faster, silently.")]
+Speed = Annotated[
+    float, typer.Option(min=0.1, max=50, help="Play files in the window this many times faster, silently.")
+]
 Log = Annotated[Path | None, typer.Option(help="Record the run in this new folder.")]
 
 DEMO = BUNDLED / "assets" / "demo"
@@ -68,9 +70,15 @@ def run(
     airport: Airport,
     callsign: Annotated[str, typer.Option(help="Own callsign in ICAO form, such as AAL2621.")],
     radio: Annotated[str, typer.Option(help="An audio file, a table of time and text, 'device' or 'device:NAME'.")],
-    position: Annotated[str, typer.Option(help="A table of time, lat and lon, or xplane://, xgps:// or gdl90://HOST:PORT.")],
-    channel: Annotated[Literal["both", "left", "right"], typer.Option(help="The stereo channel with our frequency.")] = "both",
-    size: Annotated[Literal["light", "regional", "medium", "heavy"], typer.Option(help="Sets nose and tail.")] = "medium",
+    position: Annotated[
+        str, typer.Option(help="A table of time, lat and lon, or xplane://, xgps:// or gdl90://HOST:PORT.")
+    ],
+    channel: Annotated[
+        Literal["both", "left", "right"], typer.Option(help="The stereo channel with our frequency.")
+    ] = "both",
+    size: Annotated[
+        Literal["light", "regional", "medium", "heavy"], typer.Option(help="Sets nose and tail.")
+    ] = "medium",
     log: Log = None,
     speed: Speed = 1.0,
     headless: Headless = False,

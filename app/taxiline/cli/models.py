@@ -22,12 +22,18 @@ Labelled = Annotated[Path | None, typer.Option(help="Your own labelled calls, as
 
 def _print_table(rows: Iterable[Mapping[str, object]], as_json: bool) -> None:
     for index, row in enumerate(rows):
-        cells = {key: round(value, 3 if value <= 1 else 1) if isinstance(value, float) else value for key, value in row.items()}
+        cells = {
+            key: round(value, 3 if value <= 1 else 1) if isinstance(value, float) else value
+            for key, value in row.items()
+        }
         if as_json:
             print_json(cells)
             continue
-        widths = [max(len(key), 36 if key == "callsigns" else 16 if isinstance(cell, str) else 0) + 2 for key, cell in cells.items()]
-        for line in [cells.keys()] * (not index) + [cells.values()]:  # type: ignore[list-item]
+        widths = [
+            max(len(key), 36 if key == "callsigns" else 16 if isinstance(cell, str) else 0) + 2
+            for key, cell in cells.items()
+        ]
+        for line in [cells.keys()] * (not index) + [cells.values()]:
             print("".join(f"{cell!s:{width}}" for cell, width in zip(line, widths, strict=True)).rstrip(), flush=True)
 
 
@@ -55,10 +61,10 @@ def adapt(manifests: Manifests, out: Out, as_json: Json = False) -> None:
 @train.command("speech")
 def train_speech(
     out: Out,
-    hours: Annotated[float, typer.Option(min=0.25, max=200, help="Of synthetic radio.")] = 16,
-    recordings: Annotated[Path | None, typer.Option(help="A folder of real radio, for noise and pseudo-labels.")] = None,
+    hours: Annotated[float, typer.Option(min=0.25, max=200, help="Of synthetic radio.")] = 15.25,
+    recordings: Annotated[Path | None, typer.Option(help="A folder of real radio, to take channel noise from.")] = None,
     texts: Annotated[Path | None, typer.Option(help="A folder of .md or .txt prose about flying.")] = None,
-    work: Annotated[Path | None, typer.Option(help="Where to cache synthetic radio, about 200 MB an hour.")] = None,
+    work: Annotated[Path | None, typer.Option(help="Where to cache synthetic radio, about 100 MB an hour.")] = None,
 ) -> None:
     """Build the CTC head and the n-gram from synthetic radio. Run it again to resume."""
     from taxiline.training.speech_recipe import build_speech_model
@@ -71,7 +77,7 @@ def train_speech(
 def train_language(
     out: Out,
     data: Labelled = None,
-    calls: Annotated[int, typer.Option(min=100, help="Generated calls for each network.")] = 200_000,
+    calls: Annotated[int, typer.Option(min=100, help="Generated calls for each network.")] = 240_000,
     networks: Annotated[int, typer.Option(min=1, max=8)] = 3,
 ) -> None:
     """Train the intent, slot and callsign networks. Use the result with TAXILINE_LANGUAGE=OUT."""
@@ -127,7 +133,9 @@ def evaluate_language(
     progress, interpret = ProgressBars(), Listener().interpret
     learnt, tested = tables.stratified_split(read_examples(data)) if data else tables.generated_split(calls)
     _print_table(tables.intent_and_slot_table(learnt, tested, progress), as_json)
-    _print_table(tables.own_callsign_table(learnt, tested, progress) if data else tables.callsign_table(calls, progress), as_json)
+    _print_table(
+        tables.own_callsign_table(learnt, tested, progress) if data else tables.callsign_table(calls, progress), as_json
+    )
     _print_table([tables.product_row(interpret, learnt + tested if data else tested)], as_json)
 
 

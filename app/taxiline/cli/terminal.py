@@ -56,7 +56,9 @@ class ProgressBars:
             from tqdm import tqdm
 
             pause_s = 0.2 if sys.stderr.isatty() else 20
-            self._bar = tqdm(desc=task, total=total, initial=done, unit="", unit_scale=total > 1e6, delay=2, mininterval=pause_s)
+            self._bar = tqdm(
+                desc=task, total=total, initial=done, unit="", unit_scale=total > 1e6, delay=2, mininterval=pause_s
+            )
         self._bar.update(done - self._bar.n)
         if done >= total:
             self._close()

@@ -2,7 +2,7 @@
 
 import math
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -19,7 +19,12 @@ HOLD_HALF_WIDTH_M = 17
 LABEL_SPACING_PX = 260  # between two labels of one name
 GATES_FROM_PX_A_M = 0.9
 SPOTS_FROM_PX_A_M = 0.35
-_AREA_COLOURS = {"apron": theme.APRON, "pavement": theme.TAXIWAY, "building": theme.BUILDING, "terminal": theme.TERMINAL}
+_AREA_COLOURS = {
+    "apron": theme.APRON,
+    "pavement": theme.TAXIWAY,
+    "building": theme.BUILDING,
+    "terminal": theme.TERMINAL,
+}
 
 
 @dataclass(frozen=True)
@@ -67,6 +72,24 @@ def bar(point: Point, bearing_deg: float, half_width_m: float) -> QPolygonF:
     return polygon([moved(point, bearing_deg + side, half_width_m) for side in (-90, 90)])
 
 
+def _labels(layout: Layout) -> Iterator[_Label]:
+    """Every place where a label could go, the most important first."""
+    for runway in layout.airport.runways:
+        for end, point in zip(runway.ends, runway.points, strict=True):
+            yield _Label(end, QPointF(*moved(point, runway.bearing_deg(end), -70)), theme.GROUND, theme.TEXT)
+        line = Polyline(runway.points)
+        for along_m in range(400, int(line.length_m) - 300, 700):
+            yield _Label(runway.name, QPointF(*line.at(along_m)), theme.TEXT, theme.RUNWAY, SPOTS_FROM_PX_A_M)
+    names = layout.taxiways - {spot.name for spot in layout.spots}
+    for way in sorted((way for way in layout.ways if way.edge.name in names), key=lambda way: -way.line.length_m):
+        middle = QPointF(*way.line.at(way.line.length_m / 2))
+        yield _Label(way.edge.name, middle, theme.SIGN, "#000000", 12 / way.line.length_m)
+    for spot in layout.spots:
+        yield _Label(spot.name, QPointF(*spot.point), theme.TEXT, theme.RULE, SPOTS_FROM_PX_A_M)
+    for gate in layout.airport.gates:
+        yield _Label(gate.name[-12:], QPointF(*gate.point), theme.DIM, theme.GROUND, GATES_FROM_PX_A_M)
+
+
 class Chart:
     def __init__(self, layout: Layout) -> None:
         airport = layout.airport
@@ -79,14 +102,7 @@ class Chart:
             for ring in area.rings:
                 shape.addPolygon(polygon(ring))
             self._areas.append((shape, QColor(_AREA_COLOURS[area.kind])))
-        spots = {spot.name for spot in layout.spots}
-        named = sorted((way for way in layout.ways if way.edge.name in layout.taxiways - spots), key=lambda w: -w.line.length_m)
-        self._labels = [
-            *(_Label(end, QPointF(*moved(p, r.bearing_deg(end), -70)), theme.GROUND, theme.TEXT) for r in airport.runways for end, p in zip(r.ends, r.points, strict=True)),
-            *(_Label(w.edge.name, QPointF(*w.line.at(w.line.length_m / 2)), theme.SIGN, "#000000", 12 / w.line.length_m) for w in named),
-            *(_Label(s.name, QPointF(*s.point), theme.TEXT, theme.RULE, SPOTS_FROM_PX_A_M) for s in layout.spots),
-            *(_Label(g.name[-12:], QPointF(*g.point), theme.DIM, theme.GROUND, GATES_FROM_PX_A_M) for g in airport.gates),
-        ]  # fmt: skip
+        self._labels = list(_labels(layout))
 
     def draw_ground(self, painter: QPainter, view: View) -> None:
         painter.fillRect(view.frame, QColor(theme.GROUND))
@@ -123,20 +139,23 @@ class Chart:
 
     def draw_labels(self, painter: QPainter, view: View, taken: list[QRectF], on_route: Collection[str] = ()) -> None:
         """Upright, and never over each other or over what is `taken`. The route's come first."""
-        transform, placed = view.transform(), defaultdict(list)
+        transform, placed = view.transform(), defaultdict[str, list[Point]](list)
         painter.setFont(theme.font(13, bold=True))
         metrics = QFontMetricsF(painter.font())
+        if view.px_a_m >= SPOTS_FROM_PX_A_M:  # close enough for hold lines to matter
+            holds = (transform.map(QPointF(*hold.point)) for hold in self.layout.airport.holds)
+            taken += [QRectF(at.x() - 1, at.y() - 1, 2, 2) for at in holds if view.frame.contains(at)]
         for label in sorted(self._labels, key=lambda label: label.text not in on_route):
             if view.px_a_m < label.least_px_a_m or not view.frame.contains(at := transform.map(label.point)):
                 continue
-            if any(math.dist(at.toTuple(), other) < LABEL_SPACING_PX for other in placed[label.text]):  # type: ignore[arg-type]
+            if any(math.dist((at.x(), at.y()), other) < LABEL_SPACING_PX for other in placed[label.text]):
                 continue
             box = QRectF(0, 0, metrics.horizontalAdvance(label.text) + 9, 19)
             box.moveCenter(at)
             if any(map(box.adjusted(-3, -3, 3, 3).intersects, taken)):
                 continue
             taken.append(box)
-            placed[label.text].append(at.toTuple())
+            placed[label.text].append((at.x(), at.y()))
             painter.setPen(pen(theme.ROUTE if label.text in on_route else label.paper, 1.5))
             painter.setBrush(QColor(label.paper))
             painter.drawRoundedRect(box, 3, 3)

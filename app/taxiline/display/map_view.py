@@ -49,7 +49,9 @@ class MapView(QWidget):
         if self._point is None:
             return View.around(frame, self.chart.extent)
         if self.mode == "Whole route":
-            return View.around(frame, [self._point, *(route.path.points if route and route.path else self.chart.extent)])
+            return View.around(
+                frame, [self._point, *(route.path.points if route and route.path else self.chart.extent)]
+            )
         if self.mode == "North up":
             return View(frame, frame.center(), self._point, self._px_a_m)
         anchor = QPointF(frame.center().x(), frame.height() * 0.72)

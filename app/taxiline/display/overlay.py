@@ -11,7 +11,11 @@ from taxiline.guidance.route import holds_ahead
 from taxiline.guidance.state import State
 
 # Width in pixels and dashes: the three states differ by more than colour.
-_STROKES: dict[str, tuple[float, list[float]]] = {"cleared": (7, []), "inferred": (7, [0.7, 0.7]), "beyond_hold": (3, [3, 2])}
+_STROKES: dict[str, tuple[float, list[float]]] = {
+    "cleared": (7, []),
+    "inferred": (7, [0.7, 0.7]),
+    "beyond_hold": (3, [3, 2]),
+}
 _HALF_SHIP = [(0, -21), (2.5, -17), (2.8, -6), (20, 4), (20, 7.5), (2.8, 3), (2.2, 13), (8, 17.5), (8, 20), (0, 18)]
 
 

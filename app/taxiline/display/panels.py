@@ -4,7 +4,16 @@ from collections.abc import Callable
 
 from PySide6.QtCore import Qt
 from PySide6.QtGui import QColor
-from PySide6.QtWidgets import QFrame, QHBoxLayout, QLabel, QListWidget, QListWidgetItem, QPushButton, QVBoxLayout, QWidget
+from PySide6.QtWidgets import (
+    QFrame,
+    QHBoxLayout,
+    QLabel,
+    QListWidget,
+    QListWidgetItem,
+    QPushButton,
+    QVBoxLayout,
+    QWidget,
+)
 
 from taxiline.airport.layout import Layout
 from taxiline.display import theme
@@ -115,6 +124,7 @@ class RadioLog(QListWidget):
         super().__init__()
         self.setFixedWidth(320)
         self.setWordWrap(True)
+        self.setSpacing(7)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
         self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
         self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
@@ -138,7 +148,9 @@ class RadioLog(QListWidget):
             mark = "» " if meaning.for_us else "? " if meaning.doubt else ""
             colour = theme.DIM if meaning.addressee == "other" else theme.OURS
             minutes, seconds = divmod(int(max(0, call.start_t)) % 3600, 60)
-            self._add(f"{mark}{minutes}:{seconds:02}  {who} {meaning.callsign or '–'}\n{meaning.text}", colour, meaning.for_us)
+            self._add(
+                f"{mark}{minutes}:{seconds:02}  {who} {meaning.callsign or '–'}\n{meaning.text}", colour, meaning.for_us
+            )
         if snapshot.draft:
             self._add(f"{snapshot.draft.text} …", theme.TEXT)
         self.scrollToBottom()

@@ -23,7 +23,9 @@ def save_picture(layout: Layout, path: Path) -> None:
     from taxiline.display.chart import Chart, View
     from taxiline.display.overlay import draw_scale
 
-    _application = QGuiApplication.instance() or QGuiApplication(["taxiline", *["-platform", "offscreen"] * (os.name == "posix")])
+    _application = QGuiApplication.instance() or QGuiApplication(
+        ["taxiline", *["-platform", "offscreen"] * (os.name == "posix")]
+    )
     chart, airport, stored = Chart(layout), layout.airport, QBuffer()
     view = View.around(QRectF(0, 0, SIDE_PX, SIDE_PX), chart.extent)
     canvas: QImage | QSvgGenerator = QImage(SIDE_PX, SIDE_PX, QImage.Format.Format_RGB32)
@@ -37,7 +39,10 @@ def save_picture(layout: Layout, path: Path) -> None:
         draw_scale(painter, view)
         painter.setPen(QColor(theme.TEXT))
         painter.setFont(theme.font(18))
-        painter.drawText(QPointF(20, 34), f"{airport.icao}  {airport.name}  ·  {airport.source}, {airport.date}  ·  Not for real navigation")
+        painter.drawText(
+            QPointF(20, 34),
+            f"{airport.icao}  {airport.name}  ·  {airport.source}, {airport.date}  ·  Not for real navigation",
+        )
     if isinstance(canvas, QImage):
         canvas.save(stored, "PNG")  # type: ignore[call-overload]
     write_whole(path, bytes(stored.data().data()))

@@ -34,3 +34,10 @@ def check_system(window: bool) -> None:
     require_libraries(_FOR_DRAWING | (_FOR_X11 if window and platform == "xcb" else {}))
     if window and platform == "xcb" and not os.environ.get("DISPLAY"):
         raise InputError("there is no screen to open a window on (DISPLAY is not set); use --headless")
+
+
+if __name__ == "__main__":  # start.py asks before the tests, whose runner imports Qt first of all
+    try:
+        check_system(window=bool(os.environ.get("DISPLAY")))
+    except InputError as error:
+        sys.exit(str(error))

@@ -1,5 +1,6 @@
 """The flight-deck window."""
 
+import math
 from collections.abc import Callable
 
 from PySide6.QtCore import QTimer
@@ -86,10 +87,10 @@ class Window(QWidget):
         self.question.show_state(state)
         self._mode.setText(self.map.mode)
         self._show_status()
+        alerts = list(state.alerts.values())
         if failure := self._player.failure:
-            self.banner.show_alert(Alert(0, "failure", "caution", f"STOPPED – {failure}"), acknowledged=True)
-            return
-        alert = max(state.alerts.values(), key=lambda alert: (_URGENCY.index(alert.level), alert.t), default=None)
+            alerts.append(Alert(-math.inf, "failure", "caution", f"STOPPED – {failure}"))
+        alert = max(alerts, key=lambda alert: (_URGENCY.index(alert.level), alert.t), default=None)
         self.banner.show_alert(alert, bool(alert and alert.kind in state.acknowledged))
         due = {alert for alert in state.alerts.values() if alert.kind not in state.acknowledged}
         due |= {Alert(state.asked_t, "question", "advisory", "")} if state.question else set()

@@ -29,7 +29,9 @@ def next_step(state: State, layout: Layout) -> str:
 def standing_orders(state: State) -> list[str]:
     clearance = state.clearance
     orders = ["Hold position"] * clearance.hold_position
-    orders += [f"{p.verb.replace('_', ' ').capitalize()} {p.end}" + f" at {p.at}" * bool(p.at) for p in clearance.permissions]
+    orders += [
+        f"{p.verb.replace('_', ' ').capitalize()} {p.end}" + f" at {p.at}" * bool(p.at) for p in clearance.permissions
+    ]
     orders += [f"Hold short {order.name}".strip() for order in clearance.hold_shorts]
     if clearance.yielding:
         orders.append(clearance.yielding.verb.replace("_", " ").capitalize())

@@ -52,9 +52,7 @@ def _open(clearance: Clearance, command: Command, layout: Layout) -> Clearance:
         return clearance
     runway = layout.runways[end].name
     # Said twice is still once, unless each names its own place.
-    kept = tuple(
-        p for p in clearance.permissions if p.runway != runway or (p.at and command.at and p.at != command.at)
-    )
+    kept = tuple(p for p in clearance.permissions if p.runway != runway or (p.at and command.at and p.at != command.at))
     goal = clearance.destination
     if command.verb in ("LINE_UP", "TAKEOFF") and not (goal and goal.kind == "RWY" and goal.name == end):
         goal = Command("TAXI_TO", "RWY", end, command.at)
@@ -103,7 +101,9 @@ def amend(clearance: Clearance, commands: Sequence[Command], layout: Layout) -> 
             clearance = _hold_short(clearance, command, layout, fresh)
         elif command.verb == "HOLD_POSITION":  # "cross 4, then stop" leaves that crossing open
             later = [c for c in commands[commands.index(command) :] if c.verb in OPENS_A_RUNWAY]
-            clearance = replace(clearance, hold_position=not fresh or bool(later), permissions=() if later else tuple(fresh))
+            clearance = replace(
+                clearance, hold_position=not fresh or bool(later), permissions=() if later else tuple(fresh)
+            )
         elif command.verb == "CANCEL_TAKEOFF":
             clearance = replace(clearance, permissions=tuple(p for p in clearance.permissions if p.verb != "TAKEOFF"))
         elif command.verb in ("GIVE_WAY", "FOLLOW"):

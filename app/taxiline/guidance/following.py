@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from taxiline.airport.geometry import Polyline, turn_deg
-from taxiline.airport.layout import Layout
+from taxiline.airport.layout import Layout, Match
 from taxiline.guidance.motion import Motion
 from taxiline.guidance.route import Route
 from taxiline.guidance.state import Progress
@@ -28,6 +28,10 @@ def _off_m(path: Polyline, along_m: float, off_m: float, motion: Motion) -> floa
     return min(off_m, chord.nearest(motion.point)[0] + 5)
 
 
+def _is_named(match: Match) -> bool:
+    return match.off_m < ON_ROUTE_M and bool(match.way.edge.name.strip("0123456789"))
+
+
 def follow(old: Progress, route: Route, motion: Motion, moved_m: float, layout: Layout) -> Progress:
     path = route.path
     if path is None or old.finished:
@@ -42,16 +46,18 @@ def follow(old: Progress, route: Route, motion: Motion, moved_m: float, layout: 
     end_m = min(path.length_m, route.network_to_m) - (APRON_M if route.network_to_m < path.length_m - 1 else END_M)
     if off_m <= ON_ROUTE_M or (off_m <= OFF_ROUTE_M and not old.off_route):
         # From a stand, we have joined once we taxi along the route. On a taxiway, we are on it from the start.
-        on_taxiway = route.network_from_m < ON_ROUTE_M and bool(route.parts and route.parts[0].taxiway.strip("0123456789"))
+        on_taxiway = route.network_from_m < ON_ROUTE_M and bool(route.parts and route.parts[0].taxiway)
         joined = old.joined or on_taxiway or along_m > route.network_from_m + 40
         finished = along_m >= end_m and not route.ends_on and not route.stops and along_m > 0
         return Progress(max(along_m, old.along_m), old.entered_m, True, joined, finished)
     if old.along_m >= end_m and not route.ends_on:
         return replace(old, on_route=False, finished=True, off_route=False)
     others = layout.near(motion.point, off_m - 10)
+    if route.to_apron and route.leg_at(old.along_m) == len(route.legs) and not (others and _is_named(others[0])):
+        return replace(old, on_route=False, strayed_t=None)
     strayed = (off_m > FAR_OFF_M or bool(others)) and not motion.reversing
     # Leaving the apron on a taxiway that is not ours is a wrong turn too.
-    armed = old.joined or (off_m > 3 * FAR_OFF_M and bool(others) and others[0].off_m < 8 and bool(others[0].way.edge.name))
+    armed = old.joined or (off_m > 3 * FAR_OFF_M and bool(others) and _is_named(others[0]))
     if not (strayed and armed):
         return replace(old, on_route=False, strayed_t=None)
     since = motion.t if old.strayed_t is None else old.strayed_t

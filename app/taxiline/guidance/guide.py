@@ -26,6 +26,7 @@ from taxiline.guidance import planning
 from taxiline.guidance.alerts import ALERTS
 from taxiline.guidance.clearance import Clearance, amend, runway_meant
 from taxiline.guidance.following import follow
+from taxiline.guidance.lookahead import MATCH_M
 from taxiline.guidance.motion import advance
 from taxiline.guidance.protection import Conditions, protect
 from taxiline.guidance.readback import look_alike, readback_fault, repeats_our_orders
@@ -34,6 +35,7 @@ from taxiline.guidance.state import SIZES, Progress, Size, State
 
 POSITION_LOST_S = 5.0
 READBACK_WITHIN_S = 20.0
+GOES_ON_WITHIN_S = 2.0  # a controller who lets go of the key in mid-call does not name us again
 QUESTION_LASTS_S = 90.0
 _MONITORED = (
     "runway_incursion", "wrong_runway", "taxiway_takeoff", "takeoff_without_clearance",
@@ -83,7 +85,7 @@ class Guide:
         events: list[Output] = []
         before = old.route, old.clearance, old.progress.entered_m
         if (state.route, state.clearance, state.progress.entered_m) != before:
-            drawn = state.route and report(state.route, state.clearance, self.layout, state.progress.entered_m)
+            drawn = report(state.route, state.clearance, self.layout, state.progress.entered_m) if state.route else None
             state = replace(state, report=drawn)
             if drawn and drawn != old.report:
                 events.append(RouteChanged(state.t, drawn))
@@ -107,7 +109,12 @@ class Guide:
         before = state.motion
         if before and fix.t < before.t:
             return state
-        motion = advance(before, fix, self.layout.projection.to_metres(fix.lat, fix.lon))
+        motion = advance(
+            before,
+            fix,
+            self.layout.projection.to_metres(fix.lat, fix.lon),
+            lambda p: bool(self.layout.near(p, MATCH_M)),
+        )
         if state.route and motion.fresh and before:
             moved_m = math.dist(before.point, motion.point)
             state = replace(state, progress=follow(state.progress, state.route, motion, moved_m, self.layout))
@@ -131,6 +138,10 @@ class Guide:
             state = _raised(replace(state, similar=state.similar | {other}), "similar_callsign", other)
         if meaning.speaker == "pilot":
             return self._read_back(state, call)
+        order = state.last_order
+        goes_on = order and not meaning.callsign and call.start_t - order.end_t < GOES_ON_WITHIN_S
+        if order and goes_on and meaning.commands and not repeats_our_orders(order.meaning.commands, meaning.commands):
+            return self._asked(state, structs.replace(meaning, doubt="Did our call go on?"))
         if meaning.addressee == "other":
             return replace(state, last_order=None)
         if meaning.cancels and state.before_order and state.t - state.ordered_t < QUESTION_LASTS_S:
@@ -143,7 +154,11 @@ class Guide:
 
     def _doubt(self, state: State, meaning: Meaning) -> str | None:
         for command in meaning.commands:
-            if command.verb in OPENS_A_RUNWAY and command.name and not runway_meant(command, state.clearance, self.layout):
+            if (
+                command.verb in OPENS_A_RUNWAY
+                and command.name
+                and not runway_meant(command, state.clearance, self.layout)
+            ):
                 return f"{self.layout.airport.icao} has no runway {command.name}"
         return None
 
@@ -173,6 +188,9 @@ class Guide:
     def _acted(self, state: State, action: Action) -> State:
         if action.kind == "acknowledge":
             return replace(state, acknowledged=frozenset(state.alerts))
+        if action.correction:
+            state = planning.withdraw(state, self.layout, keep_route=False) if not state.question else state
+            return self._ordered(state, action.correction.commands)
         if action.kind == "choose":
             return planning.choose(state, action.choice, self.layout)
         if action.kind == "confirm" and state.question:

@@ -1,7 +1,7 @@
 """Speed, braking and heading from positions that may jump, repeat, pause and lack both."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from taxiline.airport.geometry import Point, bearing_deg, turn_deg
@@ -13,6 +13,7 @@ FROZEN_S = 2.5  # a position repeated for this long means that we have stopped
 BASELINE_M = 6.0  # the least movement that gives a direction
 JUMP_M = 25.0
 JUMP_M_S = 10.0
+TAXIING_M_S = 20.0
 JUMPS_TO_BELIEVE = 3
 
 Sample = tuple[float, Point]
@@ -30,6 +31,7 @@ class Motion:
     track_deg: float | None = None
     heading_deg: float | None = None
     reported_deg: float | None = None
+    reported_kt: float | None = None
     jumps: tuple[Sample, ...] = ()
     fresh: bool = True  # the last fix said something new
     measured: bool = False  # there have been enough fixes for a speed
@@ -73,7 +75,7 @@ def _heading(old: Motion, fix: Fix, track_deg: float | None, turned: bool) -> fl
     return fix.heading_deg if apart_deg < 20 or (apart_deg > 160 and old.speed_m_s < 3.5) else track_deg
 
 
-def advance(old: Motion | None, fix: Fix, point: Point) -> Motion:
+def advance(old: Motion | None, fix: Fix, point: Point, on_network: Callable[[Point], bool]) -> Motion:
     if old is None:
         speed = (fix.groundspeed_kt or 0) * KNOT_M_S
         return Motion(fix.t, point, ((fix.t, point),), point, fix.t, speed, heading_deg=fix.heading_deg)
@@ -93,10 +95,12 @@ def advance(old: Motion | None, fix: Fix, point: Point) -> Motion:
     elapsed_s = min(fix.t - old.moved_t, max(15.0, fix.t - old.t))
     pace = old.samples[-2:]
     last_speed = _velocity(pace)[0] if len(pace) == 2 else 0
-    if math.dist(point, old.point) > JUMP_M + (max(old.speed_m_s, last_speed) + JUMP_M_S) * elapsed_s:
+    step_m, taxiing = math.dist(point, old.point), max(old.speed_m_s, last_speed) < TAXIING_M_S
+    too_far = step_m > JUMP_M + (max(old.speed_m_s, last_speed) + JUMP_M_S) * elapsed_s
+    if too_far or (step_m > JUMP_M and taxiing and on_network(old.point) and not on_network(point)):
         if len(old.jumps) + 1 < JUMPS_TO_BELIEVE:
             return replace(old, t=fix.t, jumps=(*old.jumps, (fix.t, point)), fresh=False, relocated=False)
-        samples, relocated = old.jumps, math.dist(point, old.point) > 300 or not old.measured
+        samples, relocated = old.jumps, step_m > 300 or not old.measured
         old = Motion(old.t, old.point, samples, samples[0][1], old.moved_t)
     if len(samples) > 1 and samples[-1][0] - samples[-2][0] < SPACING_S:
         samples = samples[:-1]
@@ -104,8 +108,14 @@ def advance(old: Motion | None, fix: Fix, point: Point) -> Motion:
     samples = (*samples[oldest:], (fix.t, point))
     speed, braking = _speed(samples)
     measured = fix.t - samples[0][0] >= WINDOW_S / 3
-    if fix.groundspeed_kt is not None and (not measured or abs(fix.groundspeed_kt * KNOT_M_S - speed) < 1.5 + abs(braking)):
+    if fix.groundspeed_kt is not None and (
+        not measured or abs(fix.groundspeed_kt * KNOT_M_S - speed) < 1.5 + abs(braking)
+    ):
         speed = fix.groundspeed_kt * KNOT_M_S
+        # A reported speed shows braking at once, seconds before the positions do.
+        if old.reported_kt is not None and fix.t > old.t:
+            slowing = (old.reported_kt - fix.groundspeed_kt) * KNOT_M_S / (fix.t - old.t)
+            braking = max(braking, old.braking_m_s2 + (slowing - old.braking_m_s2) * min(1, (fix.t - old.t) / 0.3))
     elif not measured and not relocated:
         speed = old.speed_m_s
     turned = math.dist(old.anchor, point) >= BASELINE_M
@@ -121,6 +131,7 @@ def advance(old: Motion | None, fix: Fix, point: Point) -> Motion:
         track_deg,
         _heading(old, fix, track_deg, turned),
         fix.heading_deg,
+        reported_kt=fix.groundspeed_kt,
         measured=measured,
         relocated=relocated,
     )

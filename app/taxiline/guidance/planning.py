@@ -8,6 +8,7 @@ from msgspec import structs
 from taxiline.airport.layout import Layout
 from taxiline.events import Command, Leg
 from taxiline.guidance.clearance import Clearance, amend
+from taxiline.guidance.following import ON_ROUTE_M
 from taxiline.guidance.protection import enter
 from taxiline.guidance.route import Route, holds_ahead
 from taxiline.guidance.router import on_the_map, resolve, splices
@@ -16,6 +17,7 @@ from taxiline.guidance.state import Progress, State
 
 MAX_SPLICES = 8
 LONGER_BY_M = 20.0  # another way of obeying the clearance is no detour
+SETTING_OFF_M = 60.0
 RETRY_S = 5.0
 
 
@@ -52,7 +54,10 @@ def _adopt(state: State, clearance: Clearance, route: Route | None, layout: Layo
     if route and route.legs:
         holds = holds_ahead(route, state.clearance, layout, state.progress.entered_m)
         places = {permission: crossing.hold_point for crossing, permission in holds if permission}
-        tied = (structs.replace(p, place=p.place or places.get(p)) if p.verb == "CROSS" else p for p in state.clearance.permissions)
+        tied = (
+            structs.replace(p, place=p.place or places.get(p)) if p.verb == "CROSS" else p
+            for p in state.clearance.permissions
+        )
         state = replace(state, clearance=structs.replace(state.clearance, permissions=tuple(tied)))
     return state
 
@@ -71,13 +76,13 @@ def apply(state: State, commands: Sequence[Command], layout: Layout) -> State:
         state = replace(state, inside=inside)
     new_stop = any(c.verb == "HOLD_SHORT" and c.kind != "RWY" for c in commands)
     unfinished = not (state.route and _is_whole(state.route) and clearance.destination)
-    if not (verbs & {"TAXI_TO", "VIA", "BACKTRACK"} or new_stop or clearance.destination != old.destination):
-        if not (unfinished and verbs & {"CROSS", "HOLD_SHORT", "LINE_UP", "TAKEOFF"}):
-            return _adopt(state, structs.replace(clearance, legs=state.clearance.legs), state.route, layout)
+    rerouted = verbs & {"TAXI_TO", "VIA", "BACKTRACK"} or new_stop or clearance.destination != old.destination
+    if not (rerouted or (unfinished and verbs & {"CROSS", "HOLD_SHORT", "LINE_UP", "TAKEOFF"})):
+        return _adopt(state, structs.replace(clearance, legs=state.clearance.legs), state.route, layout)
     options = [clearance.legs]
-    if "VIA" in verbs and earlier and (clearance.destination == old.destination or not old.destination):
-        if on_the_map(clearance.legs, layout):
-            options = splices(earlier, clearance.legs, continues=unfinished)[:MAX_SPLICES]
+    amends = "VIA" in verbs and earlier and old.destination in (None, clearance.destination)
+    if amends and on_the_map(clearance.legs, layout):
+        options = splices(earlier, clearance.legs, continues=unfinished)[:MAX_SPLICES]
     for legs in options:
         spliced = structs.replace(clearance, legs=legs)
         if _is_whole(route := _route_for(state, spliced, layout)):
@@ -91,7 +96,7 @@ def apply(state: State, commands: Sequence[Command], layout: Layout) -> State:
 
 
 def withdraw(state: State, layout: Layout, keep_route: bool) -> State:
-    """"Disregard": back to the clearance before the last call, without reopening anything."""
+    """For "disregard": back to the clearance before the last call, without reopening anything."""
     before = state.before_order or state.clearance
     kept = tuple(permission for permission in state.clearance.permissions if permission in before.permissions)
     clearance = structs.replace(state.clearance if keep_route else before, permissions=kept)
@@ -108,7 +113,9 @@ def choose(state: State, choice: int, layout: Layout) -> State:
 
 
 def _inferred_m(route: Route, after_m: float) -> float:
-    return sum(part.end_m - max(part.start_m, after_m) for part in route.parts if part.inferred and part.end_m > after_m)
+    return sum(
+        part.end_m - max(part.start_m, after_m) for part in route.parts if part.inferred and part.end_m > after_m
+    )
 
 
 def keep_up(state: State, layout: Layout) -> State:
@@ -121,16 +128,34 @@ def keep_up(state: State, layout: Layout) -> State:
         return _adopt(state, state.clearance, found, layout) if found and (found.path or not route) else state
     if not (progress.off_route and "off_route" not in state.alerts and motion.fresh):
         return state
-    left = _legs_left(state)
-    # We may be on the next taxiway already. Before the first, the direction was only a guess.
-    for legs in dict.fromkeys([left, left[1:] or left]):
+    # With no heading, the direction in which to set off was only a guess.
+    guessed = not route.heading_known and progress.along_m < SETTING_OFF_M
+    left = route.legs if guessed else _legs_left(state)
+    for legs in dict.fromkeys([left, left[1:] or left]):  # we may be on the next taxiway already
         other = _route_for(state, structs.replace(state.clearance, legs=legs), layout)
-        if not other or not other.path or (other.status, other.reason) != (route.status, route.reason):
-            continue
-        first = next((part for part in other.parts if part.taxiway), None)
-        obeys = first is not None and first.leg > 0 and other.network_from_m < 15
-        obeys &= _inferred_m(other, 0) <= _inferred_m(route, progress.along_m) + 1
-        obeys &= [c.runway for c in other.crossings] == [c.runway for c in route.crossings if c.enter_m > progress.along_m]
-        if obeys and (other.path.length_m <= route.path.length_m - progress.along_m + LONGER_BY_M or progress.along_m < 30):
+        if (
+            other
+            and (other.status, other.reason) == (route.status, route.reason)
+            and _is_as_good(other, route, progress, guessed)
+        ):
             return _adopt(state, structs.replace(state.clearance, legs=legs), other, layout)
     return state
+
+
+def _is_as_good(other: Route, route: Route, progress: Progress, guessed: bool) -> bool:
+    assert route.path
+    if (
+        not other.path
+        or other.network_from_m > ON_ROUTE_M
+        or _inferred_m(other, 0) > _inferred_m(route, progress.along_m) + 1
+    ):
+        return False
+    if guessed:
+        return True
+    on_a_named_leg = next((part.leg > 0 for part in other.parts if part.taxiway), False)
+    same_runways = [c.runway for c in other.crossings] == [
+        c.runway for c in route.crossings if c.enter_m > progress.along_m
+    ]
+    return (
+        on_a_named_leg and same_runways and other.path.length_m <= route.path.length_m - progress.along_m + LONGER_BY_M
+    )

@@ -15,7 +15,7 @@ from taxiline.guidance.motion import Motion
 from taxiline.guidance.route import SAME_PLACE_M, holds_ahead, permits
 from taxiline.guidance.state import Entry, Size, State
 
-REACTION_S = 1.5
+REACTION_S = 1.2
 FIRM_BRAKING_M_S2 = 1.5
 MOVING_M_S = 1.2
 LINE_TOLERANCE_M = 3.0  # positions and mapped lines are no better than this
@@ -49,7 +49,9 @@ def _on_route(state: State, motion: Motion) -> bool:
         return False
     if progress.along_m > route.path.length_m - 150 and not route.ends_on:
         return False  # what lies past its end matters too
-    return motion.track_deg is None or abs(turn_deg(route.path.bearing_at(progress.along_m), motion.track_deg)) < 40
+    # In a turn, the track lags behind the route or cuts ahead of it.
+    courses = (route.path.bearing_at(progress.along_m + ahead_m) for ahead_m in (0, -20, 20))
+    return motion.track_deg is None or any(abs(turn_deg(course, motion.track_deg)) < 45 for course in courses)
 
 
 def _ahead(state: State, motion: Motion, layout: Layout, size: Size) -> list[_Ahead]:
@@ -85,7 +87,9 @@ def enter(state: State, runway: str, entry: Entry, permission: Permission | None
 def _aligned_end(runway: Runway, motion: Motion) -> str | None:
     if motion.heading_deg is None or runway.distance_m(motion.point) > runway.width_m / 2:
         return None
-    return next((e for e in runway.ends if abs(turn_deg(runway.bearing_deg(e), motion.heading_deg)) < ALIGNED_DEG), None)
+    return next(
+        (e for e in runway.ends if abs(turn_deg(runway.bearing_deg(e), motion.heading_deg)) < ALIGNED_DEG), None
+    )
 
 
 def _still_inside(state: State, motion: Motion, layout: Layout, size: Size) -> dict[str, Entry]:
@@ -95,7 +99,9 @@ def _still_inside(state: State, motion: Motion, layout: Layout, size: Size) -> d
         distance_m = runway.distance_m(motion.point)
         reached = entry.reached or distance_m <= runway.width_m / 2
         if distance_m < (runway.hold_distance_m + size.tail_m if reached else entry.from_m + 4 * LINE_TOLERANCE_M):
-            aligned_t = (motion.t if entry.aligned_t is None else entry.aligned_t) if _aligned_end(runway, motion) else None
+            aligned_t = (
+                (motion.t if entry.aligned_t is None else entry.aligned_t) if _aligned_end(runway, motion) else None
+            )
             inside[name] = Entry(entry.verb, entry.end, entry.from_m, reached, aligned_t)
     return inside
 
@@ -113,7 +119,9 @@ def _onto_pavement(state: State, motion: Motion, layout: Layout, size: Size) -> 
         elif motion.relocated or not motion.measured or rolls_through:
             entry = replace(entry, verb="START")
         else:
-            permission = next((p for p in state.clearance.permissions if p.runway == runway.name and not p.place and not p.at), None)
+            permission = next(
+                (p for p in state.clearance.permissions if p.runway == runway.name and not p.place and not p.at), None
+            )
         state = enter(state, runway.name, entry, permission)
     return state
 
@@ -127,7 +135,9 @@ def _on_the_runway(state: State, motion: Motion, layout: Layout) -> Conditions:
             due["runway_incursion"] = name
         end = _aligned_end(layout.runways[name], motion)
         lined_up = entry.aligned_t is not None and motion.t - entry.aligned_t >= ALIGNED_S
-        told_to_taxi_it = entry.verb in ("LAND", "BACKTRACK") or (state.route and name in state.route.taxiways and state.progress.on_route)
+        told_to_taxi_it = entry.verb in ("LAND", "BACKTRACK") or (
+            state.route and name in state.route.taxiways and state.progress.on_route
+        )
         if lined_up and assigned and end != assigned and not told_to_taxi_it and entry.verb != "START":
             due["wrong_runway"] = f"on {end}, cleared for {assigned}"
     return due
@@ -147,7 +157,11 @@ def _takeoff(state: State, motion: Motion, layout: Layout) -> Conditions:
 
 def _ordered_stops(state: State, motion: Motion, size: Size) -> Conditions:
     due: Conditions = {}
-    if state.clearance.hold_position and motion.t - state.ordered_t > STOP_WITHIN_S and motion.speed_m_s > 2 * MOVING_M_S:
+    if (
+        state.clearance.hold_position
+        and motion.t - state.ordered_t > STOP_WITHIN_S
+        and motion.speed_m_s > 2 * MOVING_M_S
+    ):
         due["hold_position"] = ""
     for stop in state.route.stops if state.route and state.progress.on_route else ():
         room_m = stop.along_m - state.progress.along_m - size.nose_m

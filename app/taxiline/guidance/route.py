@@ -3,7 +3,8 @@
 import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from functools import lru_cache
+from itertools import groupby, pairwise
 from typing import Literal
 
 from taxiline.airport.geometry import Point, Polyline, turn_deg
@@ -46,6 +47,8 @@ class Route:
     ends_on: str = ""  # the destination runway, where the path reaches it
     network_from_m: float = 0.0  # before and after, the path is only a straight line across an apron
     network_to_m: float = math.inf
+    heading_known: bool = True
+    to_apron: bool = False  # then any lane off the last taxiway will do
     readings: tuple["Route", ...] = ()  # where the pilot must choose
 
     @property
@@ -58,13 +61,18 @@ class Route:
     def next_turn(self, along_m: float) -> tuple[str, Side | None, float] | None:
         """The next taxiway, the side to which we turn for it, and the distance to the turn."""
         named = [part for part in self.parts if part.taxiway]
-        for before, after in zip(named, named[1:], strict=False):
+        for before, after in pairwise(named):
             if self.path and before.end_m > along_m and after.taxiway != before.taxiway:
                 angle = turn_deg(self.path.bearing_at(before.end_m - 40), self.path.bearing_at(after.start_m + 40))
-                return after.taxiway, None if abs(angle) < 25 else "right" if angle > 0 else "left", before.end_m - along_m
+                return (
+                    after.taxiway,
+                    None if abs(angle) < 25 else "right" if angle > 0 else "left",
+                    before.end_m - along_m,
+                )
         return None
 
 
+@lru_cache(maxsize=256)
 def _is_at(crossing: Crossing, taxiway: str, path: Polyline, layout: Layout) -> bool:
     """A taxiway may change its name on the runway, so either side's will do."""
     places_m = crossing.hold_m, crossing.enter_m, crossing.leave_m

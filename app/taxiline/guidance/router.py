@@ -47,13 +47,15 @@ def _drawn(layout: Layout, start: Start, found: Found, legs: Sequence[Leg], clea
                 if step.start_m <= ending.along_m <= end_m + 1:
                     short_m = SHORT_OF_TAXIWAY_M * (order.kind == "TWY")
                     reached.setdefault(order, max(0, along_m + ending.along_m - step.start_m - short_m))
-        part = Part(step.way.edge.name, step.inferred, len(step.names), along_m * bool(parts), along_m + end_m - step.start_m)
+        name = step.way.edge.name
+        name *= not name.isdigit() or name in step.names  # a spot's lane is no taxiway
+        part = Part(name, step.inferred, len(step.names), along_m * bool(parts), along_m + end_m - step.start_m)
         along_m = part.end_m
         if parts and (parts[-1].taxiway, parts[-1].inferred, parts[-1].leg) == (part.taxiway, part.inferred, part.leg):
             parts[-1] = replace(parts[-1], end_m=along_m)
         elif part.end_m - part.start_m > 0.5:
             parts.append(part)
-    path = Polyline(points + [found.ending.bridge_to] if found.ending.bridge_to else points)
+    path = Polyline([*points, found.ending.bridge_to] if found.ending.bridge_to else points)
     if path.length_m > along_m + 1:
         parts.append(Part("", path.length_m > along_m + 30, len(found.last.names), along_m, path.length_m))
     return Route(
@@ -65,6 +67,8 @@ def _drawn(layout: Layout, start: Start, found: Found, legs: Sequence[Leg], clea
         stops=tuple(Stop(order, at_m) for order, at_m in reached.items()),
         network_from_m=network_from_m,
         network_to_m=along_m,
+        heading_known=start.heading_deg is not None,
+        to_apron=clearance.destination is not None and clearance.destination.kind in ("GATE", "RAMP"),
     )
 
 
@@ -152,7 +156,9 @@ def resolve(layout: Layout, start: Start, clearance: Clearance) -> Route:
     routes, search = routes_to(goal)
     if routes and destination and destination.kind == "RAMP":
         # Any apron beside the last taxiway would do, but the route runs at least as far as its hold.
-        missed = [c for c in clearance.hold_shorts if c.kind in ("TWY", "SPOT") and all(s.order != c for s in routes[0].stops)]
+        missed = [
+            c for c in clearance.hold_shorts if c.kind in ("TWY", "SPOT") and all(s.order != c for s in routes[0].stops)
+        ]
         if further := missed and routes_to(goal_of(layout, missed[-1]))[0]:
             return _best([_up_to(missed[-1], route) for route in further])
     if routes and goal:
@@ -187,7 +193,9 @@ def _up_to(limit: Command, route: Route) -> Route:
 
 def splices(earlier: Sequence[Leg], later: Sequence[Leg], continues: bool) -> list[tuple[Leg, ...]]:
     """What new taxiways may mean beside those not yet taxied: all of the route, its end, or its beginning."""
-    onto_old = [(*earlier[:kept], *later) for kept in range(len(earlier), 0, -1) if earlier[kept - 1].name != later[0].name]
+    onto_old = [
+        (*earlier[:kept], *later) for kept in range(len(earlier), 0, -1) if earlier[kept - 1].name != later[0].name
+    ]
     rejoins = [i + 1 for i, leg in enumerate(earlier) if leg.name == later[-1].name] or range(len(earlier))
     before_old = [(*later, *earlier[skipped:]) for skipped in rejoins if skipped < len(earlier)]
     return [*onto_old[: int(continues)], tuple(later), *before_old, *onto_old[int(continues) :]]

@@ -13,7 +13,7 @@ from taxiline.guidance.goals import Ending, Goal
 
 MAX_INFERRED_M = 320.0  # of taxiways that were not said, between two that were
 MAX_APRON_M = 2500.0  # of unnamed lanes at either end of a route
-UNNAMED_SHARE = 0.35  # how much an unnamed stretch counts towards MAX_INFERRED_M
+UNNAMED_SHARE = 0.27  # how much an unnamed stretch counts towards MAX_INFERRED_M
 MAX_RUNWAY_JOG_M = 120.0  # where a taxiway goes on from a little further along the runway
 MAX_TURN_DEG = 140.0
 RIVAL_MARGIN = 0.1  # another reading this close in cost is put to the pilot
@@ -141,7 +141,11 @@ class Search:
         new = step(old.used, old.names, 0, old.turn)
         new.gap_m = old.gap_m + old.gap_share * (old.way.line.length_m - old.start_m)
         at_an_end = not old.used or (old.used == len(self.legs) and self.goal is not None and self.goal.on_apron)
-        if name and (name == old.own or (way.edge.runway and name in self.open_runways)) and not old.used * bool(old.own):
+        if (
+            name
+            and (name == old.own or (way.edge.runway and name in self.open_runways))
+            and not old.used * bool(old.own)
+        ):
             new.own, new.weight, new.settled_deg = old.own, 1.2, heading if length_m > 30 else old.settled_deg
         elif way.edge.runway or (not name and max(way.paved_by.values(), default=0) > MAX_RUNWAY_JOG_M):
             new.jog_m, new.weight, new.inferred = old.jog_m + length_m, RUNWAY_WEIGHT, bool(name)
@@ -165,15 +169,30 @@ class Search:
             return
         for way in old.way.onward:
             turned = abs(turn_deg(old.heading_deg, way.entry_deg)) if way.line.length_m > 4 else 0
-            if not way.allowed or turned > (175 if way.edge.runway and way.edge.name in self.open_runways else MAX_TURN_DEG):
+            if not way.allowed or turned > (
+                175 if way.edge.runway and way.edge.name in self.open_runways else MAX_TURN_DEG
+            ):
                 continue
             cost_m = old.cost_m + old.weight * length_m + SHARP_TURN_COST_M * (turned > 110) + turned / 10
             entered = way.paved_by.keys() - old.way.paved_by.keys() if way.paved_by else ()
             for new in self._enter(old, way, 0, cost_m + CROSSING_COST_M * len(entered)):
+                if old.jog_m and old.way.edge.runway and not way.edge.runway and not self._goes_across(new):
+                    continue
                 if entered and self._recrosses(new, entered):
                     self.needed_recrossing = True
                 else:
                     yield new
+
+    def _goes_across(self, new: Step) -> bool:
+        """A jog along a runway is part of a crossing: it leaves on the far side, by a taxiway that was said."""
+        *earlier, jog, _ = new.chain()
+        entry = next((step.way for step in reversed(earlier) if not step.way.edge.runway), None)
+        if entry is None:
+            return True
+        sides = (
+            turn_deg(jog.way.exit_deg, way.line.bearing_at(way.line.length_m / 2, 1e9)) for way in (entry, new.way)
+        )
+        return not new.inferred and math.prod(sides) > 0
 
     def _recrosses(self, new: Step, entered: set[str] | tuple[()]) -> bool:
         """Going back over a runway that was just crossed takes a taxiway that was said, and a further one between."""
@@ -190,7 +209,9 @@ class Search:
             yield Found(step, Ending(min(step.way.line.length_m, step.start_m + 60)), step.cost_m)
             return
         for ending in self.goal.endings.get(step.way, ()):
-            along_m = max(ending.along_m, step.start_m) if self.goal.on_apron and not ending.bridge_to else ending.along_m
+            along_m = (
+                max(ending.along_m, step.start_m) if self.goal.on_apron and not ending.bridge_to else ending.along_m
+            )
             length_m = along_m - step.start_m
             if length_m >= 0 and step.gap_m + step.gap_share * length_m <= MAX_INFERRED_M:
                 cost_m = step.cost_m + step.weight * length_m + ending.cost_m
@@ -217,6 +238,7 @@ class Search:
             least_gap_m[key] = item.gap_m
             if item.used > (self.furthest.used if self.furthest else 0) and not item.u_turn:
                 self.furthest = item
-            for following in (*self._endings(item), *self._onward(item)):
+            options: list[Step | Found] = [*self._endings(item), *self._onward(item)]
+            for following in options:
                 heapq.heappush(queue, (following.cost_m, next(order), following))
         return list(found.values())

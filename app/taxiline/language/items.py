@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Literal
 
 from taxiline.events import Context
@@ -12,6 +13,7 @@ from taxiline.phraseology.alphabet import SIDE_WORDS, runway_name
 
 ItemKind = Literal["RWY", "TWY", "GATE", "SPOT", "MHZ", "word", "other"]
 
+SECOND_THOUGHTS = {"…", "correction", "er", "sorry"}
 _SIDES = {word: letter for letter, word in SIDE_WORDS.items()}
 _STAND_WORDS: dict[str, ItemKind] = {"gate": "GATE", "stand": "GATE", "bay": "GATE", "spot": "SPOT"}
 _NAMED_BY_WORD = {"inner", "outer"}
@@ -25,10 +27,16 @@ class Item:
     spoken: bool = False  # a taxiway said as a letter word, which the next may extend
 
 
+@lru_cache(maxsize=8)
+def _word_names(taxiways: frozenset[str]) -> set[str]:
+    """LINK, where the airport has a LINK11."""
+    return {"LINK"} | {match[1] for name in taxiways if (match := re.fullmatch(r"([A-Z]{3,})\d+", name))}
+
+
 class _Reader:
-    def __init__(self, tagged: Tagged, context: Context) -> None:
+    def __init__(self, tagged: Tagged, blocked: Collection[int], context: Context) -> None:
         self.tagged, self.tokens, self.context = tagged, tagged.tokens, context
-        self.blocked: Collection[int] = ()
+        self.blocked = blocked
 
     def word(self, at: int) -> str:
         return self.tokens[at].word if 0 <= at < len(self.tokens) else ""
@@ -38,7 +46,9 @@ class _Reader:
 
     def numerals_end(self, at: int) -> int:
         while at < len(self.tokens) and at not in self.blocked and is_symbol(token := self.tokens[at]):
-            if token.kind not in (*NUMERIC, "word") or (token.word in ("double", "triple") and not self.is_numeric(at + 1)):
+            if token.kind not in (*NUMERIC, "word") or (
+                token.word in ("double", "triple") and not self.is_numeric(at + 1)
+            ):
                 break
             at += 1
         return at
@@ -47,7 +57,9 @@ class _Reader:
         return at < len(self.tokens) and at not in self.blocked and self.tokens[at].kind in NUMERIC
 
     def runway(self, at: int) -> Item | None:
-        announced = self.word(at - 1) in ("runway", "runways") or (self.word(at - 1) == "cross" and not self.is_numeric(at + 2))
+        announced = self.word(at - 1) in ("runway", "runways") or (
+            self.word(at - 1) == "cross" and not self.is_numeric(at + 2)
+        )
         if self.tokens[at].kind == "code":
             match = re.fullmatch(r"(\d\d?)([LRC])", self.tokens[at].value)
             name = match and runway_name(match[1], match[2])
@@ -78,7 +90,7 @@ class _Reader:
             if not part:
                 size = 3 if re.match("1[123]", whole) and len(whole) > 3 else 2
                 whole, part = whole[:size], whole[size:]
-            if not part or not 18 <= int(whole or 18) % 100 <= 36:
+            if not (whole or part).strip("0") or not part or not 18 <= int(whole or 18) % 100 <= 36:
                 return None
         else:
             return None
@@ -88,9 +100,16 @@ class _Reader:
         kind = _STAND_WORDS.get(self.word(at))
         if self.word(at) in ("position", "parking") and self.chance("gate", at) > 0.5:
             kind = "GATE"
-        start = end = at + 1 + (self.word(at + 1) == "number")
-        if kind is None or start >= len(self.tokens) or start in self.blocked:
-            return None
+        start = at + 1 + (self.word(at + 1) == "number")
+        return (
+            self.stand_name(kind, at, start)
+            if kind and start < len(self.tokens) and start not in self.blocked
+            else None
+        )
+
+    def stand_name(self, kind: ItemKind, at: int, start: int) -> Item | None:
+        """The name that begins at `start`, or the one that the speaker corrects it to."""
+        end = start
         if self.tokens[start].kind in ("letter", "code"):
             end += 1
         if symbols(self.tokens[start:end]).isalpha() or start == end:
@@ -99,6 +118,12 @@ class _Reader:
             is_letter = end < len(self.tokens) and self.tokens[end].kind == "letter" and end not in self.blocked
             alone = end + 1 >= len(self.tokens) or end + 1 in self.blocked or not self.tokens[end + 1].value
             end += kind == "GATE" and is_letter and (alone or self.chance("gate", end) > self.chance("taxi_route", end))
+        after = end
+        while self.word(after) in (",", *SECOND_THOUGHTS):
+            after += 1
+        corrected = not SECOND_THOUGHTS.isdisjoint(map(self.word, range(end, after)))
+        if corrected and after < len(self.tokens) and self.tokens[after].value and after not in self.blocked:
+            return self.stand_name(kind, at, after)
         name = symbols(self.tokens[start:end])
         return Item(kind, name, range(at, end)) if name else None
 
@@ -106,41 +131,33 @@ class _Reader:
         token, end = self.tokens[at], at + 1
         if token.word in _NAMED_BY_WORD:
             return Item("TWY", token.word.upper(), range(at, end)) if self.word(end) != "marker" else None
-        if token.kind == "word" and token.word in ("double", "triple") and end < len(self.tokens):
-            if self.tokens[end].kind == "letter":
-                return Item("TWY", symbols(self.tokens[at : end + 1]), range(at, end + 1))
+        if token.word in ("double", "triple") and end < len(self.tokens) and self.tokens[end].kind == "letter":
+            return Item("TWY", symbols(self.tokens[at : end + 1]), range(at, end + 1))
         numbered = token.kind in NUMERIC and self.word(at - 1) == "taxiway"
-        is_word = token.word == "link" or any(re.fullmatch(rf"{token.word.upper()}\d+", name) for name in self.context.taxiways if len(token.word) > 2 and token.word.isalpha())  # fmt: skip
+        is_word = token.word.upper() in _word_names(self.context.taxiways)
         if not (numbered or is_word or (token.kind in ("letter", "code") and token.value[0].isalpha())):
             return None
         if token.kind != "code" or token.value.isalpha():
             while self.is_numeric(end) and len(symbols(self.tokens[at + 1 : end])) < 3:
                 name = symbols(self.tokens[at : end + 1])
-                if name not in self.context.taxiways and max(self.chance(s, end) for s in ("runway", "frequency")) > 0.5:
+                if (
+                    name not in self.context.taxiways
+                    and max(self.chance(s, end) for s in ("runway", "frequency")) > 0.5
+                ):
                     break
                 end += 1
         name = (token.word.upper() if is_word and not token.value else "") + symbols(self.tokens[at:end])
         return Item("TWY", name, range(at, end), token.kind == "letter")
 
-    def alias(self, at: int) -> list[Item]:
-        for phrase, names in self.context.aliases.items():
-            words = phrase.removeprefix("the ").split()
-            if [self.word(at + i) for i in range(len(words))] == words:
-                return [Item("TWY", name, range(at, at + len(words))) for name in names]
-        return []
-
 
 def items_of(tagged: Tagged, blocked: Collection[int], context: Context) -> list[Item]:
     """`blocked` tokens are callsigns and the like, whose letters and digits name no place."""
-    reader = _Reader(tagged, context)
-    reader.blocked = blocked
+    reader = _Reader(tagged, blocked, context)
     items: list[Item] = []
     at = 0
     while at < len(tagged.tokens):
         if at in blocked:
             items.append(Item("other", "", range(at, at + 1)))
-        elif named := reader.alias(at):
-            items += named
         else:
             found = reader.frequency(at) or reader.stand(at) or reader.runway(at) or reader.taxiway(at)
             items.append(found or Item("word", tagged.tokens[at].word, range(at, at + 1)))

@@ -59,7 +59,9 @@ class Tagger:
         return tagger
 
     def save(self, folder: Path) -> None:
-        notes = stamp(FORMAT, VERSION, vocabulary=json.dumps(list(self.first.vocabulary)), networks=str(len(self.networks)))
+        notes = stamp(
+            FORMAT, VERSION, vocabulary=json.dumps(list(self.first.vocabulary)), networks=str(len(self.networks))
+        )
         write_whole(folder / FILE, save({name: t.half() for name, t in self.networks.state_dict().items()}, notes))
 
     def __call__(self, tokens: Sequence[Token]) -> Tagged:

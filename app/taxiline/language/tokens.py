@@ -1,7 +1,7 @@
 """Splits written or spoken text into tokens that look alike to the model, whatever the letter case."""
 
 import re
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Literal
 
@@ -21,7 +21,9 @@ _SPOKEN: dict[str, tuple[Kind, str]] = {
     **{word: ("teen", str(10 + units)) for units, word in enumerate(TEEN_WORDS)},
     **{word: ("tens", f"{tens}0") for tens, word in TENS_WORDS.items()},
 }
-_SHORT_WORDS = frozenset(re.findall(r"\w+", "a i am an as at be by do go he hi if in is it me my no of on or so to up us we"))
+_SHORT_WORDS = frozenset(
+    re.findall(r"\w+", "a i am an as at be by do go he hi if in is it me my no of on or so to up us we")
+)
 _STRAY_SOUNDS = frozenset(re.findall(r"\w+", "ah au de du eh er et ga la le mr oh re rj st uh um ya"))
 _ACRONYMS = frozenset(re.findall(r"\w+", "qnh qfe ils vfr ifr dme vor ctr tma rnp gps fbo crj atr sid atc dfw tbm ndb"))
 _BEFORE_A_NAME = frozenset({"via", "on", "at", "of", "taxiway", "onto", "join", "information", "short"})
@@ -42,6 +44,7 @@ class Token:
     kind: Kind = "word"
     value: str = ""  # the letters or digits that it stands for
     in_airline: bool = False
+    on_the_map: bool = False
 
     @property
     def shape(self) -> str:
@@ -56,7 +59,7 @@ class Token:
             return "<runway>"
         if re.fullmatch(r"[A-Z](\d\d?|[A-Z])?", self.value):
             return "<letter>" if len(self.value) == 1 else "<taxiway>"
-        return "<flight>" if self.value[0].isdigit() else "<code>"
+        return "<flight>" if self.value[0].isdigit() else "<taxiway>" if self.on_the_map else "<code>"
 
 
 def _is_code(word: str, shouted: bool, taxiways: Collection[str]) -> bool:
@@ -73,8 +76,10 @@ def _is_code(word: str, shouted: bool, taxiways: Collection[str]) -> bool:
     return is_name and (word.upper() in taxiways or not airline_codes(word))
 
 
-def tokenise(text: str, taxiways: Collection[str] = ()) -> list[Token]:
-    tokens = []
+def tokenise(
+    text: str, taxiways: Collection[str] = (), aliases: Mapping[str, Sequence[str]] | None = None
+) -> list[Token]:
+    tokens: list[Token] = []
     for match in _TOKEN.finditer(text):
         word = re.sub("^x[- ]ray$", "xray", match[0].lower().replace("’", "'"))
         token = Token(word := RESPELLINGS.get(word, word), *match.span())
@@ -88,11 +93,25 @@ def tokenise(text: str, taxiways: Collection[str] = ()) -> list[Token]:
             token.kind, token.word = "mark", _mark(word)
         elif _is_code(word, match[0].isupper() and not text.isupper(), taxiways):
             token.kind, token.value = "code", word.replace("-", "").upper()
-        if (word not in FILLERS or token.value) and not (token.kind == "mark" and (not tokens or tokens[-1].kind == "mark")):
+        if (word not in FILLERS or token.value) and not (
+            token.kind == "mark" and (not tokens or tokens[-1].kind == "mark")
+        ):
             tokens.append(token)
+    for phrase, names in (aliases or {}).items():
+        _replace_alias(tokens, phrase.removeprefix("the ").split(), names)
     _mark_lone_letters(tokens)
     _mark_airlines(tokens)
+    for token in tokens:
+        token.on_the_map = token.value in taxiways
     return tokens
+
+
+def _replace_alias(tokens: list[Token], words: list[str], names: Sequence[str]) -> None:
+    for at in reversed(range(len(tokens))):
+        if words and [token.word for token in tokens[at : at + len(words)]] == words:
+            first, end = at - (at > 0 and tokens[at - 1].word == "the"), at + len(words)
+            span = tokens[first].start, tokens[end - 1].end
+            tokens[first:end] = [*(Token(name.lower(), *span, "code", name) for name in names)]
 
 
 def _mark(marks: str) -> str:
@@ -110,7 +129,16 @@ def _mark_lone_letters(tokens: Sequence[Token]) -> None:
         ends = after is None or after.word in (",", ".", "?", *_AFTER_A_NAME)
         listed = after is not None and (after.word in ("a", "i") or after.shape in ("<letter>", "<taxiway>"))
         follows = before is not None and (before.word in _BEFORE_A_NAME or before.kind == "code")
-        if ends or listed or (follows and after is not None and after.word in ("left", "right", "turn", "short") and not _is_circuit(tokens[at + 2 : at + 3])):
+        if (
+            ends
+            or listed
+            or (
+                follows
+                and after is not None
+                and after.word in ("left", "right", "turn", "short")
+                and not _is_circuit(tokens[at + 2 : at + 3])
+            )
+        ):
             token.kind, token.value = "code", token.word.upper()
 
 
@@ -123,7 +151,7 @@ def _mark_airlines(tokens: Sequence[Token]) -> None:
     for end in range(1, len(tokens)):
         if tokens[end].value[:1].isdigit() or tokens[end].word in _REPEATS:
             for start in range(max(0, end - 3), end):
-                if airline_codes("".join(token.word for token in tokens[start:end])):
+                if airline_codes(" ".join(token.word for token in tokens[start:end])):
                     for token in tokens[start:end]:
                         token.in_airline = True
                     break
@@ -135,7 +163,7 @@ def is_symbol(token: Token) -> bool:
 
 
 def symbols(tokens: Sequence[Token]) -> str:
-    """"Twenty six twenty one" is 2621, and "triple hotel" is HHH."""
+    """ "Twenty six twenty one" is 2621, and "triple hotel" is HHH."""
     said, repeat = "", 1
     room = 0  # trailing zeros that the next number may fill
     for token in tokens:

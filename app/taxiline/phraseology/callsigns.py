@@ -5,7 +5,7 @@ from functools import cache
 
 from taxiline.errors import InputError
 from taxiline.files import BUNDLED
-from taxiline.phraseology.alphabet import in_groups, spell
+from taxiline.phraseology.alphabet import RESPELLINGS, in_groups, spell
 
 AIRLINE_FLIGHT = re.compile(r"([A-Z]{3})(\d[A-Z0-9]{0,3})")
 US_TAIL = re.compile(r"N[1-9](\d{0,4}|\d{0,3}[A-Z]|\d{0,2}[A-Z]{2})")
@@ -30,19 +30,23 @@ def airline_names() -> dict[str, list[str]]:
     return {line[:3]: [name.strip() for name in line[5:].split("|")] for line in lines if not line.startswith("#")}
 
 
+def _key(name: str) -> str:
+    return "".join(RESPELLINGS.get(word, word) for word in name.split())
+
+
 @cache
 def _codes_by_name() -> dict[str, list[str]]:
     codes: dict[str, list[str]] = {}
     for names in slice(0, 1), slice(1, None):  # telephony comes before company names
         for code, all_names in airline_names().items():
             for name in filter(None, all_names[names]):
-                codes.setdefault(name.replace(" ", ""), []).append(code)
+                codes.setdefault(_key(name), []).append(code)
     return codes
 
 
 def airline_codes(name: str) -> list[str]:
     """The airlines called `name`, likeliest first. "Blue Streak" and "Bluestreak" sound alike."""
-    codes = _codes_by_name().get(name.replace(" ", ""), [])
+    codes = _codes_by_name().get(_key(name), [])
     return sorted(codes, key=lambda code: airline_names()[code][0] != name)
 
 

@@ -64,4 +64,6 @@ def decode_gdl90(datagram: bytes, t: float) -> Iterator[Fix]:
             lat, lon = (int.from_bytes(message[at : at + 3], signed=True) * _GDL90_DEGREE for at in (5, 8))
             speed_kt = int.from_bytes(message[14:16]) >> 4
             is_true = message[12] & 1  # a magnetic heading is of no use without the variation
-            yield _fix(t, lat, lon, message[17] * 360 / 256 if is_true else None, None if speed_kt == 0xFFF else speed_kt)
+            yield _fix(
+                t, lat, lon, message[17] * 360 / 256 if is_true else None, None if speed_kt == 0xFFF else speed_kt
+            )

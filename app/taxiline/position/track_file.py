@@ -6,8 +6,15 @@ from taxiline.errors import InputError
 from taxiline.events import Fix
 from taxiline.tables import TIME_NAMES, read_table
 
-_REQUIRED = {"time": TIME_NAMES, "lat": ("lat", "latitude", "latdeg"), "lon": ("lon", "longitude", "lng", "long", "londeg")}
-_OPTIONAL = {"heading": ("headingdeg", "heading", "hdg", "track"), "speed": ("groundspeedkt", "groundspeed", "speedkt", "gs")}
+_REQUIRED = {
+    "time": TIME_NAMES,
+    "lat": ("lat", "latitude", "latdeg"),
+    "lon": ("lon", "longitude", "lng", "long", "londeg"),
+}
+_OPTIONAL = {
+    "heading": ("headingdeg", "heading", "hdg", "track"),
+    "speed": ("groundspeedkt", "groundspeed", "speedkt", "gs"),
+}
 
 
 def read_track(path: Path) -> list[Fix]:

@@ -18,7 +18,9 @@ from taxiline.files import check_size
 Channel = Literal["both", "left", "right"]
 
 LIMIT_MB = 20_000
+LONGEST_CALL_S = 120
 BLOCK_S = 1
+_OGG_PAGE_BYTES = 65_536
 _OPEN_ENDED_BYTES = 0x7FFF0000  # programs that stream a WAV write a length near the largest
 
 
@@ -50,6 +52,11 @@ def _is_cut_off(path: Path, file: soundfile.SoundFile) -> bool:
         with path.open("rb") as raw:
             (stated,) = struct.unpack("<4xI", raw.read(8))
         return path.stat().st_size + 64 < stated < _OPEN_ENDED_BYTES
+    if file.format == "OGG":  # its last page says that it is the last
+        with path.open("rb") as raw:
+            raw.seek(max(0, path.stat().st_size - _OGG_PAGE_BYTES))
+            flags = raw.read().rpartition(b"OggS\0")[2][:1]
+        return not (flags and flags[0] & 4)
     try:
         # An MP3's length may be an estimate.
         file.seek(max(0, int(file.frames * 0.97) if file.format == "MP3" else file.frames - 1))
@@ -82,7 +89,9 @@ def blocks(path: Path, channel: Channel = "both") -> Iterator[Samples]:
         raise InputError(f"{path}: the recording is damaged ({error.error_string})") from error
 
 
-def read_audio(path: Path, limit_s: float) -> Samples:
+def read_audio(path: Path, limit_s: float = LONGEST_CALL_S) -> Samples:
     if duration_s(path) > limit_s:
-        raise InputError(f"{path}: is longer than the limit of {limit_s:g} s for one call; 'taxiline run' takes any length")
+        raise InputError(
+            f"{path}: is longer than the limit of {limit_s:g} s for one call; 'taxiline run' takes any length"
+        )
     return np.concatenate(list(blocks(path)))

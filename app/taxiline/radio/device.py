@@ -34,7 +34,9 @@ class Capture:
         audio = sounddevice()
         self._blocks: queue.SimpleQueue[Samples] = queue.SimpleQueue()
         # Windows lists each device once for each of its audio systems; any of them will do.
-        matching = (d["index"] for d in audio.query_devices() if d["max_input_channels"] and name.lower() in d["name"].lower())
+        matching = (
+            d["index"] for d in audio.query_devices() if d["max_input_channels"] and name.lower() in d["name"].lower()
+        )
         try:
             device = audio.query_devices(int(name) if name.isdigit() else next(matching) if name else None, "input")
             rate_hz = device["default_samplerate"]
@@ -50,7 +52,9 @@ class Capture:
             self._stream.start()
         except (StopIteration, ValueError, audio.PortAudioError) as error:
             inputs = "; ".join(input_names()) or "none"
-            raise InputError(f"audio input {name or 'default'!r}: cannot be opened (the inputs are: {inputs})") from error
+            raise InputError(
+                f"audio input {name or 'default'!r}: cannot be opened (the inputs are: {inputs})"
+            ) from error
 
     def blocks(self) -> Iterator[Samples]:
         """Ends when the device is lost. A block is empty where the device sent nothing for a while."""

@@ -14,13 +14,19 @@ FRAME_SAMPLES = round(FRAME_S * SAMPLE_RATE_HZ)
 PRE_ROLL_S = 0.4
 POST_ROLL_S = 0.2
 LONGEST_PAUSE_S = 0.9  # inside a call
-LEAST_VOICE_S = 0.16
+LONGEST_KEYED_PAUSE_S = 1.6  # while the transmitter is still heard
+KEYED_ABOVE_IDLE = 4.0
+LEAST_VOICE_S = 0.12
 DRAFT_EVERY_S = 1.5
 FLOOR_MEMORY_S = 3.0
 ABOVE_FLOOR = 1.6  # in power
 SILENCE = 1e-7
-LEAST_PERIODICITY = 0.29
+PERIODIC_TO_START = 0.23
+PERIODIC_TO_GO_ON = 0.2
+PURE_TONE = 0.95  # of the power in one line
 _PITCH_LAGS = slice(SAMPLE_RATE_HZ // 400, SAMPLE_RATE_HZ // 65)
+_TAPER = np.hanning(3 * FRAME_SAMPLES)
+_TAPER_LOSS = np.correlate(_TAPER, _TAPER, "full")[len(_TAPER) - 1 :] / (_TAPER**2).sum()  # deep voices lose most
 
 
 def _frames(seconds: float) -> int:
@@ -39,12 +45,15 @@ class Transmission:
         return self.start_t + len(self.samples) / SAMPLE_RATE_HZ - POST_ROLL_S
 
 
-def _is_periodic(window: Samples) -> bool:
+def _periodicity(window: Samples) -> float:
     """Vowels have a pitch. Hiss and squelch, which webrtcvad takes for speech when loud, have none."""
-    spectrum = np.abs(np.fft.rfft(window * np.hanning(len(window)), 2 * len(window)))
+    spectrum = np.abs(np.fft.rfft(window * _TAPER, 2 * len(window)))
     spectrum[: 150 * 2 * len(window) // SAMPLE_RATE_HZ] = 0  # rumble correlates at any lag
+    peak, power = int(spectrum.argmax()), spectrum**2
+    if power[max(0, peak - 6) : peak + 7].sum() > PURE_TONE * power.sum():
+        return 0  # a whistle, or one of our own alerts
     correlation = np.fft.irfft(spectrum**1.5)
-    return bool(correlation[_PITCH_LAGS].max() > LEAST_PERIODICITY * correlation[0])
+    return float((correlation[_PITCH_LAGS] / _TAPER_LOSS[_PITCH_LAGS]).max() / correlation[0])
 
 
 class Segmenter:
@@ -55,6 +64,7 @@ class Segmenter:
         self._recent: deque[Samples] = deque(maxlen=_frames(PRE_ROLL_S))
         self._powers: deque[float] = deque([SILENCE], maxlen=_frames(FLOOR_MEMORY_S))
         self._call: list[Samples] = []
+        self._idle_power = SILENCE
         self._voiced = self._quiet = self._drafted = self._run = 0
 
     def _is_voice(self, frame: Samples) -> bool:
@@ -65,7 +75,8 @@ class Segmenter:
         pcm = (frame * max(1.0, 0.05 / max(self._powers) ** 0.5)).clip(-1, 1) * 32767
         if not self._vad.is_speech(pcm.astype("<i2").tobytes(), SAMPLE_RATE_HZ):
             return False
-        return _is_periodic(np.concatenate([self._recent[-2], self._recent[-1], frame]))
+        least = PERIODIC_TO_GO_ON if self._voiced >= _frames(LEAST_VOICE_S) else PERIODIC_TO_START
+        return _periodicity(np.concatenate([self._recent[-2], self._recent[-1], frame])) > least
 
     def _cut(self, final: bool) -> Iterator[Transmission]:
         call, voiced = self._call, self._voiced
@@ -85,14 +96,18 @@ class Segmenter:
             self._run = self._run + 1 if self._is_voice(frame) else 0
             voice = self._run >= 2
             if self._call or voice:
-                self._call = self._call or list(self._recent)
+                if not self._call:
+                    self._call, self._idle_power = list(self._recent), min(self._powers)
                 self._call.append(frame)
                 self._voiced, self._quiet = self._voiced + voice, 0 if voice else self._quiet + 1
                 # Near the limit, the first short pause ends the call.
                 room = _frames(MAX_CALL_S) - len(self._call)
-                if self._quiet >= min(_frames(LONGEST_PAUSE_S), room // 12):
+                keyed = self._powers[-1] > KEYED_ABOVE_IDLE * max(self._idle_power, SILENCE)
+                if self._quiet >= min(_frames(LONGEST_KEYED_PAUSE_S if keyed else LONGEST_PAUSE_S), room // 12):
                     yield from self._cut(final=True)
-                elif self._quiet == _frames(POST_ROLL_S) or (voice and len(self._call) - self._drafted >= _frames(DRAFT_EVERY_S)):
+                elif self._quiet == _frames(POST_ROLL_S) or (
+                    voice and len(self._call) - self._drafted >= _frames(DRAFT_EVERY_S)
+                ):
                     yield from self._cut(final=False)
             self._recent.append(frame)
 

@@ -35,6 +35,8 @@ def run_files(session: Session, sources: Sources, listener: Listener) -> Iterato
             meanings = listener.hear(item.samples, session.context(), session.can_taxi)
             yield from session.feed_calls(item.cut_t, item.start_t, item.end_t, meanings, item.samples)
         elif isinstance(item, TypedCall):
-            yield from session.feed_calls(item.t, item.t, item.t, listener.interpret(item.text, session.context()), None)
+            yield from session.feed_calls(
+                item.t, item.t, item.t, listener.interpret(item.text, session.context()), None
+            )
         else:
             yield from session.feed(item)

@@ -20,7 +20,10 @@ Judge = Callable[[Meaning], bool]  # whether a call's route can be taxied from w
 
 
 def _apart_from_the_route(meanings: list[Meaning]) -> list[object]:
-    return [(m.speaker, m.callsign, [str(c) if c.verb != "VIA" else "" for c in m.commands]) for m in meanings]
+    return [
+        (m.speaker, m.callsign, [c.verb if c.verb in ("VIA", "TAXI_TO") else str(c) for c in m.commands])
+        for m in meanings
+    ]
 
 
 class Listener:
@@ -52,7 +55,7 @@ class Listener:
             self.recognise  # noqa: B018
 
     def hear(self, samples: Samples, context: Context, judge: Judge | None = None) -> list[Meaning]:
-        """Where the likeliest route is impossible, a close reading that differs only in its taxiways may win."""
+        """Where the likeliest route is impossible, a close reading that differs only in its route may win."""
         hypotheses = self.recognise(samples, context)
         best = self.interpret(next(hypotheses).words, context)
         if judge is None or all(map(judge, best)):

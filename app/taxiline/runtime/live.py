@@ -1,15 +1,11 @@
 """A run in real time: each source has a thread, and one loop takes their events in turn."""
 
-import queue
-import threading
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import closing
-from dataclasses import dataclass
-from typing import Literal
 
 from taxiline.errors import InputError
-from taxiline.events import SAMPLE_RATE_HZ, Action, Fault, Input, Meaning, Output, Samples, Tick
+from taxiline.events import SAMPLE_RATE_HZ, Fault, Input, Meaning, Output, Tick
 from taxiline.radio.audio_file import blocks
 from taxiline.radio.device import Capture
 from taxiline.radio.segmenter import Segmenter, Transmission
@@ -25,14 +21,17 @@ SLICE_SAMPLES = SAMPLE_RATE_HZ // 25
 REOPEN_S = 2.0
 
 
-
 class LiveRun(Player):
-    def __init__(self, session: Session, sources: Sources, speed: float = 1.0, listener: Listener | None = None) -> None:
+    def __init__(
+        self, session: Session, sources: Sources, speed: float = 1.0, listener: Listener | None = None
+    ) -> None:
         super().__init__(session, sources.start_t, speed)
         self.loading = Loading("Starting")
         self._sources = sources
         self._listener = listener or Listener(self._show_progress)
-        self._worker = Worker(session, self._listener, self._heard, lambda text: self.post(Fault(self.now(), "backlog", text)))
+        self._worker = Worker(
+            session, self._listener, self._heard, lambda text: self.post(Fault(self.now(), "backlog", text))
+        )
 
     def start(self) -> None:
         super().start()
@@ -47,7 +46,9 @@ class LiveRun(Player):
         self._spawn(self._read_radio)
 
     def _ticks(self) -> list[Input | Output]:
-        is_due = not self.finished and self.now() - max(self.session.snapshot.state.t, self._start_t) > TICK_S * self.speed
+        is_due = (
+            not self.finished and self.now() - max(self.session.snapshot.state.t, self._start_t) > TICK_S * self.speed
+        )
         return self.session.feed(Tick(self.now())) if is_due else []
 
     def _show_progress(self, task: str, done: int, total: int) -> None:

@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from taxiline.events import ActionKind, Action, Input, Output, Samples
+from taxiline.events import Action, ActionKind, Input, Output, Samples
 from taxiline.runtime.session import Session
 
 Job = Callable[[], Iterable[Input | Output] | None]
@@ -83,5 +83,3 @@ class Player:
 
     def _ticks(self) -> list[Input | Output]:
         return []
-
-

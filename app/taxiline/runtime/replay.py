@@ -9,8 +9,6 @@ from taxiline.runtime.log import logged_events, logged_guide
 from taxiline.runtime.player import Player
 from taxiline.runtime.session import Session
 
-LONGEST_AUDIO_S = 60
-
 
 class Replay(Player):
     def __init__(self, folder: Path, speed: float = 1.0) -> None:
@@ -40,4 +38,4 @@ class Replay(Player):
         for name, start_t in starts.items():
             self._sleep_until(start_t)
             if (path := self._folder / "audio" / Path(name).name).exists():
-                self.on_audio(read_audio(path, LONGEST_AUDIO_S))
+                self.on_audio(read_audio(path))

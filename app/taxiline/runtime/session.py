@@ -50,7 +50,9 @@ class Session:
         self.close()
         return self.feed(Fault(self.snapshot.state.t, "log", getattr(error, "strerror", None) or str(error)))
 
-    def feed_calls(self, t: float, start_t: float, end_t: float, meanings: Sequence[Meaning], samples: Samples | None) -> list[Input | Output]:
+    def feed_calls(
+        self, t: float, start_t: float, end_t: float, meanings: Sequence[Meaning], samples: Samples | None
+    ) -> list[Input | Output]:
         events: list[Input | Output] = []
         audio = None
         self.show_draft(None)

@@ -11,13 +11,14 @@ from taxiline.radio.audio_file import Channel, duration_s
 from taxiline.radio.device import Capture
 from taxiline.radio.transcript_file import TypedCall
 
-DAY_S = 86_400
+LEAD_IN_S = 300
 
 
 @dataclass(frozen=True)
 class Recording:
     path: Path
     channel: Channel
+    duration_s: float
 
 
 @dataclass(frozen=True)
@@ -37,9 +38,15 @@ class Sources:
 
     @property
     def start_t(self) -> float:
-        """Zero, unless the files give dates: then a recording starts with the first of them."""
-        firsts = [table[0].t for table in (self.radio, self.position) if isinstance(table, list) and table]
-        return min(firsts) if firsts and not 0 <= min(firsts) <= DAY_S else 0.0
+        """Zero, unless the tables begin after any recording has ended: then it starts with the first of them."""
+        first_t = min(
+            (table[0].t for table in (self.radio, self.position) if isinstance(table, list) and table), default=0
+        )
+        return (
+            0.0
+            if 0 <= first_t <= (self.radio.duration_s if isinstance(self.radio, Recording) else LEAD_IN_S)
+            else first_t
+        )
 
 
 def open_sources(radio: str, position: str, channel: Channel = "both") -> Sources:
@@ -51,6 +58,5 @@ def open_sources(radio: str, position: str, channel: Channel = "both") -> Source
     elif Path(radio).suffix.lower() in transcript_file.SUFFIXES:
         heard = transcript_file.read_transcript(Path(radio))
     else:
-        duration_s(Path(radio))
-        heard = Recording(Path(radio), channel)
+        heard = Recording(Path(radio), channel, duration_s(Path(radio)))
     return Sources(heard, Feed(position) if "://" in position else read_track(Path(position)))

@@ -11,12 +11,16 @@ from taxiline.phraseology.alphabet import DIGIT_WORDS, LETTER_WORDS, SIDE_WORDS,
 from taxiline.speech.pieces import BLANK
 from taxiline.speech.search import Search
 
-TEMPERATURE = 1.0
-EXPECTED_BONUS = 2.0  # nats in favour of a word that context expects
-OVERRULE_MARGIN = 4.0  # a rival this much better replaces the word
+TEMPERATURE = 2.5  # CTC is overconfident; this fits how often letters and numbers are right on real radio
+EXPECTED_BONUS = 2 * TEMPERATURE  # nats in favour of a word that context expects
+OVERRULE_MARGIN = 6.0  # a rival this much better replaces the word
+CLIPPED_COST = 12.0
+MISFIT_ALLOWED = 22.0
+ORDER_MISFIT_ALLOWED = 7.0
 RIVALS_RESCORED = 4
 
-_SYMBOLS = (*DIGIT_WORDS, *TEEN_WORDS, *TENS_WORDS.values(), *LETTER_WORDS.values())
+_NUMBERS = (*DIGIT_WORDS, *TEEN_WORDS, *TENS_WORDS.values())
+_SYMBOLS = (*_NUMBERS, *LETTER_WORDS.values())
 _ORDERS = ("cross", "hold", "short", "cleared", "line", "expect", "contact")
 _RIVALS = {word: group for group in (_SYMBOLS, tuple(SIDE_WORDS.values()), _ORDERS) for word in group}
 
@@ -60,8 +64,8 @@ def _likelihoods(log_chances: np.ndarray, variants: Sequence[Sequence[int]]) -> 
     return -torch.nn.functional.ctc_loss(
         torch.from_numpy(log_chances)[:, None].expand(-1, len(variants), -1),
         torch.tensor([piece for variant in variants for piece in variant], dtype=torch.long),
-        [len(log_chances)] * len(variants),
-        [len(variant) for variant in variants],
+        torch.full([len(variants)], len(log_chances)),
+        torch.tensor([len(variant) for variant in variants]),
         BLANK,
         reduction="none",
     ).numpy()
@@ -85,7 +89,14 @@ def judge_words(
         before, after = pieces[start : offsets[at]], pieces[offsets[at + 1] : stop]
         rivals = [word, "", *(rival for rival in _RIVALS.get(word, ()) if rival != word)]
         window = log_chances[steps[start] if at > 1 else 0 : steps[stop]]
-        scores = _likelihoods(window, [(*before, *search.pieces.encode(rival), *after) for rival in rivals]).astype(float)
+        scores = _likelihoods(window, [(*before, *search.pieces.encode(rival), *after) for rival in rivals]).astype(
+            float
+        )
+        if expected[at] and word not in _NUMBERS:
+            scores[1] -= CLIPPED_COST  # a name or letter that was swallowed does not make it someone else's call
+        # Where some quite different word was said, the unconstrained path fits far better than ours.
+        allowed = ORDER_MISFIT_ALLOWED if word == "cross" else MISFIT_ALLOWED if expected[at] else np.inf
+        fit = 1 / (1 + np.exp(min(50, window.max(1).sum() - scores[0] - allowed)))
         kept = [0, *(np.argsort(-scores[1:])[:RIVALS_RESCORED] + 1)]
         for index in kept:
             history, rival = pieces[: offsets[at]], search.pieces.encode(rivals[index])
@@ -100,5 +111,5 @@ def judge_words(
         if expected[at] and scores[best] - scores[0] > OVERRULE_MARGIN and rivals[best]:
             judged.append(Word(rivals[best], round(float(chances.max()) / 2, 3)))
         else:
-            judged.append(Word(word, round(float(min(chances[0], agreed[at])), 3)))
+            judged.append(Word(word, round(float(min(chances[0], fit, 1 if expected[at] else agreed[at])), 3)))
     return judged

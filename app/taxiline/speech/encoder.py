@@ -11,7 +11,7 @@ from onnx import TensorProto, helper, numpy_helper
 from safetensors import SafetensorError
 
 from taxiline.errors import InputError
-from taxiline.events import Samples
+from taxiline.events import MAX_CALL_S, SAMPLE_RATE_HZ, Samples
 from taxiline.files import cache_folder, naming
 from taxiline.speech.download import PinnedFile, Progress, fetch, quietly
 from taxiline.speech.encoder_graph import GRAPH_VERSION, model_bytes, write_graph
@@ -24,7 +24,6 @@ PARAKEET = PinnedFile(
     "model.safetensors",
     "3a2026366188c8c68598edbbff92f8d11590a08e0ae2e6775544e7b07d6a5e11",
 )
-STEP_S = 0.08
 _GPU_PROVIDERS = ("CUDAExecutionProvider", "DmlExecutionProvider")
 
 onnxruntime.disable_telemetry_events()
@@ -87,4 +86,5 @@ class Encoder:
 
     def __call__(self, samples: Samples) -> Samples:
         """The chosen layers' states: (steps of 80 ms, layers, 1024)."""
-        return self._session.run(None, {"mel": log_mel(samples)})[0]
+        parts = np.array_split(samples, 1 + len(samples) // ((MAX_CALL_S + 1) * SAMPLE_RATE_HZ))
+        return np.concatenate([self._session.run(None, {"mel": log_mel(part)})[0] for part in parts])

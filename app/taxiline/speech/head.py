@@ -24,6 +24,9 @@ class _Block(nn.Module):
 
 
 class Head(nn.Module):
+    mean: Tensor
+    deviation: Tensor
+
     def __init__(self, layer_count: int, piece_count: int, block_count: int = 2) -> None:
         super().__init__()
         self.register_buffer("mean", torch.zeros(layer_count, ENCODER_WIDTH))

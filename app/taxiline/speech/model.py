@@ -33,7 +33,9 @@ class SpeechModel:
         weights = {name: tensor.numpy().astype(np.float16) for name, tensor in self.head.state_dict().items()}
         notes = {"layers": self.layers, "pieces": self.pieces.names, "blocks": len(self.head.blocks)}
         write_whole(folder / HEAD_FILE, save(weights, stamp(HEAD_FORMAT, VERSION, model=json.dumps(notes))))
-        tables = {f"{i}.{name}": table for i, (ngram, _) in enumerate(self.ngrams) for name, table in ngram.tables.items()}
+        tables = {
+            f"{i}.{name}": table for i, (ngram, _) in enumerate(self.ngrams) for name, table in ngram.tables.items()
+        }
         notes = {"shares": [share for _, share in self.ngrams], "lexicon": self.lexicon}
         write_whole(folder / NGRAM_FILE, save(tables, stamp(NGRAM_FORMAT, VERSION, model=json.dumps(notes))))
 

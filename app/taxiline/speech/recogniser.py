@@ -8,7 +8,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import torch
 
-from taxiline.events import MAX_CALL_S, SAMPLE_RATE_HZ, Context, Samples, Word
+from taxiline.events import SAMPLE_RATE_HZ, Context, Samples, Word
 from taxiline.speech.confidence import agreement, judge_words
 from taxiline.speech.download import Progress, quietly
 from taxiline.speech.encoder import Encoder
@@ -17,7 +17,7 @@ from taxiline.speech.model import SHIPPED, SpeechModel
 from taxiline.speech.search import Search, Tuning
 
 SHORTEST_S = 0.2
-ALTERNATIVES_WITHIN = 6.0  # nats; a reading further behind was clearly not said
+ALTERNATIVES_WITHIN = 8.0  # nats; a reading further behind was clearly not said
 
 
 class Hypothesis(NamedTuple):
@@ -27,7 +27,7 @@ class Hypothesis(NamedTuple):
 
 class Recogniser(Protocol):
     def __call__(self, samples: Samples, context: Context) -> Iterator[Hypothesis]:
-        """At least one reading of up to MAX_CALL_S of audio, best first."""
+        """At least one reading, best first."""
 
 
 class Decoder:
@@ -48,7 +48,12 @@ class Decoder:
             if (behind := readings[0][1] - score) > ALTERNATIVES_WITHIN:
                 return
             text = f" {' '.join(words)} "
-            hinted = [m.span() for p in phrases if " " in p and p in text for m in re.finditer(f"(?<= ){re.escape(p)}(?= )", text)]
+            hinted = [
+                m.span()
+                for p in phrases
+                if " " in p and p in text
+                for m in re.finditer(f"(?<= ){re.escape(p)}(?= )", text)
+            ]
             expected = [any(a <= word.start() < b for a, b in hinted) for word in re.finditer(r"\S+", text)]
             # An alternative is only asked for when the best makes no sense, so it need not outweigh the best.
             agreed = agreement(words, readings) if words is best else np.ones(len(words))
@@ -64,4 +69,4 @@ class ParakeetRecogniser:
     def __call__(self, samples: Samples, context: Context) -> Iterator[Hypothesis]:
         if len(samples) < SHORTEST_S * SAMPLE_RATE_HZ or not samples.any():
             return iter([Hypothesis([], 0)])
-        return self.decode(self.encode(samples[: (MAX_CALL_S + 1) * SAMPLE_RATE_HZ]), context)
+        return self.decode(self.encode(samples), context)

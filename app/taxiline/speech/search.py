@@ -16,15 +16,15 @@ from taxiline.speech.pieces import BLANK, WORD_START, Pieces
 class Tuning:
     """Costs are in nats."""
 
-    language_weight: float = 0.8
-    piece_bonus: float = 1.5
+    language_weight: float = 0.55
+    piece_bonus: float = 1.6
+    expected_piece_bonus: float = 0.7
     unknown_word_cost: float = 3.0
     blank_cost: float = 0.0
-    beam_size: int = 32
+    beam_size: int = 16
     beam_width: float = 14.0
     candidate_width: float = 11.0
     candidate_count: int = 16
-    phrase_piece_bonus: float = 1.0
 
 
 @dataclass
@@ -91,10 +91,11 @@ class Search:
             new.word = old.word + name
         if new.word and new.word not in self.beginnings:
             new.word, new.prior = "", new.prior - tuning.unknown_word_cost
+        credit = cost + tuning.expected_piece_bonus / tuning.language_weight
         if old.phrase and piece in old.phrase.following:
-            new.phrase, new.phrase_cost, new.kept = old.phrase.following[piece], old.phrase_cost + cost, old.kept
+            new.phrase, new.phrase_cost, new.kept = old.phrase.following[piece], old.phrase_cost + credit, old.kept
         elif piece in phrases.following:
-            new.phrase, new.phrase_cost = phrases.following[piece], cost
+            new.phrase, new.phrase_cost = phrases.following[piece], credit
         if new.phrase:
             if new.phrase.cost is not None:
                 refund = max(new.kept, tuning.language_weight * (new.phrase_cost - new.phrase.cost))
@@ -113,24 +114,36 @@ class Search:
         likeliest = np.argpartition(-log_chances, tuning.candidate_count)[:, : tuning.candidate_count]
         for row, top in zip(log_chances, likeliest.tolist(), strict=True):
             candidates = [(p, score) for p in top if p != BLANK and (score := row.item(p)) > -tuning.candidate_width]
+            tried = {piece for piece, _ in candidates}
             blank = row.item(BLANK) - tuning.blank_cost
             following = {}
             for prefix, (closed, open_) in beam.items():
                 again = open_ + row.item(prefix.pieces[-1]) if prefix.pieces else -math.inf
                 following[prefix] = [_add(closed, open_) + blank, again]
-            best = max(max(scores) + prefix.prior + prefix.advance for prefix, scores in following.items())
+            best = max(max(scores) + prefix.prior for prefix, scores in following.items())
             for prefix, (closed, open_) in beam.items():
                 either = _add(closed, open_)
                 floor = best - tuning.beam_width - either - prefix.prior - prefix.advance - tuning.piece_bonus
-                wanted = [(p, row.item(p)) for p in prefix.phrase.following if p not in top] if prefix.phrase else []
+                wanted = [(p, row.item(p)) for p in prefix.phrase.following if p not in tried] if prefix.phrase else []
                 for piece, score in candidates + wanted:
                     if score > floor:
                         longer = prefix.extended.get(piece) or self._extend(prefix, piece, phrases)
                         score += closed if prefix.pieces and piece == prefix.pieces[-1] else either
                         scores = following.setdefault(longer, [-math.inf, -math.inf])
                         scores[1] = _add(scores[1], score)
-            ranks = {prefix: _add(*scores) + prefix.prior + prefix.advance for prefix, scores in following.items()}
-            kept = heapq.nlargest(tuning.beam_size, ranks, ranks.__getitem__)
-            beam = {prefix: following[prefix] for prefix in kept if ranks[prefix] > ranks[kept[0]] - tuning.beam_width}
+            # Unfinished phrases get a beam of their own, or their advances would crowd out everything else.
+            ranks = {prefix: _add(*scores) + prefix.prior for prefix, scores in following.items()}
+            hopes = {
+                prefix: rank + prefix.advance
+                for prefix, rank in ranks.items()
+                if prefix.phrase and prefix.phrase.following
+            }
+            least = max(ranks.values()) - tuning.beam_width
+            beam = {
+                prefix: following[prefix]
+                for table in (ranks, hopes)
+                for prefix in heapq.nlargest(tuning.beam_size, table, table.__getitem__)
+                if table[prefix] > least
+            }
         ended = [Reading(p.pieces, _add(*scores) + self._extend(p, BLANK, phrases).prior) for p, scores in beam.items()]
         return sorted(ended, key=lambda reading: -reading.score)

@@ -42,7 +42,9 @@ class _Block(nn.Module):
         super().__init__()
         width = channels * MEL_BANDS
         self.over_time = nn.Conv2d(channels, channels, (KERNEL, 1), padding="same")
-        self.over_depth = nn.Sequential(nn.Linear(width, width), nn.ReLU(), nn.Dropout(DROPOUT), nn.Linear(width, width))
+        self.over_depth = nn.Sequential(
+            nn.Linear(width, width), nn.ReLU(), nn.Dropout(DROPOUT), nn.Linear(width, width)
+        )
         self.norms = nn.ModuleList(nn.GroupNorm(1, channels) for _ in range(2))
         self.dropout = nn.Dropout(DROPOUT)
 
@@ -59,7 +61,9 @@ class TdsNetwork(nn.Module):
         self.size, self.encoder, before = size, nn.Sequential(), 1
         for blocks, channels in groups:
             halve = nn.Conv2d(before, channels, (KERNEL, 1), (2, 1), (KERNEL // 2, 0))
-            self.encoder.extend([halve, nn.ReLU(), nn.GroupNorm(1, channels), *(_Block(channels) for _ in range(blocks))])
+            self.encoder.extend(
+                [halve, nn.ReLU(), nn.GroupNorm(1, channels), *(_Block(channels) for _ in range(blocks))]
+            )
             before = channels
         self.keys_and_values = nn.Linear(before * MEL_BANDS, width)
         self.embed = nn.Embedding(piece_count, width // 2)
@@ -69,7 +73,9 @@ class TdsNetwork(nn.Module):
     def encode(self, mel: Tensor) -> Tensor:
         return self.keys_and_values(self.encoder(mel[:, None]).transpose(1, 2).flatten(2))
 
-    def decode(self, encoded: Tensor, before: Tensor, state: Tensor | None = None, bias: Tensor | None = None) -> tuple[Tensor, Tensor]:
+    def decode(
+        self, encoded: Tensor, before: Tensor, state: Tensor | None = None, bias: Tensor | None = None
+    ) -> tuple[Tensor, Tensor]:
         """The logits of the piece after each of `before`. The query never sees the audio, so training is parallel."""
         keys, values = encoded.chunk(2, -1)
         queries, state = self.query(self.embed(before), state)
@@ -91,7 +97,10 @@ class TdsRecogniser:
     def save(self, folder: Path) -> None:
         arrays = {name: tensor.numpy() for name, tensor in self.network.state_dict().items()}
         arrays |= {f"ngram.{name}": table for name, table in self.ngram.tables.items()}
-        write_whole(folder / FILE, save(arrays, stamp(FORMAT, VERSION, size=self.network.size, pieces=json.dumps(self.pieces.names))))
+        write_whole(
+            folder / FILE,
+            save(arrays, stamp(FORMAT, VERSION, size=self.network.size, pieces=json.dumps(self.pieces.names))),
+        )
 
     @classmethod
     def load(cls, folder: Path) -> "TdsRecogniser":
@@ -107,7 +116,7 @@ class TdsRecogniser:
         encoded = self.network.encode(torch.from_numpy(log_mel(samples, MEL_BANDS))[None])
         edge = [BLANK] * (self.ngram.order - 1)
         beam: list[tuple[float, list[int], list[float]]] = [(0.0, [], [])]
-        finished, state = [], None
+        finished, state = beam[:0], None
         while beam and len(beam[0][1]) <= encoded.shape[1] and len(finished) < self.beam_size:
             last = torch.tensor([(edge + pieces)[-1:] for _, pieces, _ in beam])
             logits, state = self.network.decode(encoded.expand(len(beam), -1, -1), last, state)

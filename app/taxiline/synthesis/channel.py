@@ -31,7 +31,7 @@ def _colour(samples: np.ndarray, rng: Generator, spread_db: float) -> np.ndarray
 
 def _noise(rng: Generator, count: int, recorded: Sequence[Samples] = ()) -> np.ndarray:
     if recorded and rng.random() < 0.4:
-        source = recorded[rng.integers(len(recorded))]
+        source = recorded[int(rng.integers(len(recorded)))]
         return _level(np.resize(np.roll(source, rng.integers(len(source))), count))
     return _level(_colour(signal.lfilter([1], [1, -rng.uniform(0, 0.95)], rng.normal(size=count)), rng, 3))
 
@@ -76,13 +76,15 @@ def any_radio(speech: Samples, rng: Generator, recorded_noise: Sequence[Samples]
     voice = np.pad(voice, (0, _count(rng.uniform(0, 0.5))))
     if rng.random() < 0.5:
         voice += _cockpit(rng, len(voice)) * 10 ** (-rng.uniform(5, 28) / 20)
-    voice = _level(_band(voice, rng.uniform(120, 500), rng.uniform(2400, 4200), rng.integers(2, 7)))
+    voice = _level(_band(voice, rng.uniform(120, 500), rng.uniform(2400, 4200), int(rng.integers(2, 7))))
     if rng.random() < 0.7:  # automatic gain
         envelope = np.sqrt(np.abs(ndimage.uniform_filter1d(voice**2, _count(rng.uniform(0.02, 0.3)))) + 0.01)
         voice = _level(voice / envelope ** rng.uniform(0.3, 0.9))
     if rng.random() < 0.6:
         drive = rng.uniform(0.3, 2.2)
-        voice = _level(np.tanh(drive * voice + rng.uniform(0, 0.3)) if rng.random() < 0.6 else (drive * voice).clip(-1, 1))
+        voice = _level(
+            np.tanh(drive * voice + rng.uniform(0, 0.3)) if rng.random() < 0.6 else (drive * voice).clip(-1, 1)
+        )
         voice = _level(_band(voice, 150, rng.uniform(2800, 4500), 4))
     if rng.random() < 0.25:  # fading
         voice *= np.interp(np.arange(len(voice)), np.linspace(0, len(voice), 24), rng.uniform(0.35, 1, 24))
@@ -92,7 +94,7 @@ def any_radio(speech: Samples, rng: Generator, recorded_noise: Sequence[Samples]
             hiss[edge] = rng.normal(0, rng.uniform(0.3, 1.5), len(hiss[edge]))
     heard = voice + hiss
     if rng.random() < 0.8:
-        heard = _band(heard, rng.uniform(60, 350), rng.uniform(2800, 5000), rng.integers(3, 10))
+        heard = _band(heard, rng.uniform(60, 350), rng.uniform(2800, 5000), int(rng.integers(3, 10)))
     if rng.random() < 0.3:
         heard = _codec(heard, rng)
     heard = _level(heard) * 10 ** (rng.uniform(-32, -14) / 20)

@@ -8,7 +8,7 @@ import numpy as np
 import soxr
 import torch
 
-from taxiline.events import MAX_CALL_S, SAMPLE_RATE_HZ, Context, Samples
+from taxiline.events import SAMPLE_RATE_HZ, Context, Samples
 from taxiline.radio.audio_file import read_audio
 from taxiline.speech.download import Progress
 from taxiline.speech.encoder import Encoder
@@ -23,8 +23,8 @@ from taxiline.training.shards import Pair
 LEAST_CALLS = 10
 HELD_OUT_SHARE = 0.15
 SPEEDS = (1.0, 0.9, 1.1, 0.95, 1.05)  # each copy after the first also gets noise
-EPOCHS = 4
-RATE = 3e-4
+EPOCHS = 2
+RATE = 2e-4
 # Most of the way to the tuned weights, and no further: the rest keeps what the head knew of other voices and words.
 TUNED_SHARE = 0.8
 OWN_NGRAM_SHARE = 0.5
@@ -42,7 +42,7 @@ class Outcome:
 def _varied(samples: Samples, speed: float, rng: np.random.Generator) -> Samples:
     if speed == 1:
         return samples
-    faster = soxr.resample(samples, SAMPLE_RATE_HZ * speed, SAMPLE_RATE_HZ)[: (MAX_CALL_S + 1) * SAMPLE_RATE_HZ]
+    faster = soxr.resample(samples, SAMPLE_RATE_HZ * speed, SAMPLE_RATE_HZ)
     return (faster + rng.normal(0, faster.std() * 10 ** (-rng.uniform(10, 30) / 20), len(faster))).astype(np.float32)
 
 
@@ -55,13 +55,17 @@ def tuned(base: SpeechModel, copies: Sequence[Sequence[Pair]], progress: Progres
             new.lerp_(old, 1 - TUNED_SHARE)
     texts = [call[0][0] for call in copies]
     share = OWN_NGRAM_SHARE * min(1, len(texts) / OWN_NGRAM_FULL_AT_CALLS)
-    ngrams = [(ngram, weight * (1 - share)) for ngram, weight in base.ngrams] + [(count_ngram(base.pieces, texts), share)]
+    ngrams = [(ngram, weight * (1 - share)) for ngram, weight in base.ngrams] + [
+        (count_ngram(base.pieces, texts), share)
+    ]
     return replace(base, head=head, ngrams=ngrams, lexicon=sorted({*base.lexicon, *" ".join(texts).split()}))
 
 
 def _word_errors(model: SpeechModel, pairs: Sequence[Pair], contexts: Sequence[Context]) -> float:
     decode = Decoder(model)
-    heard = [" ".join(w.text for w in next(decode(states, c)).words) for (_, states), c in zip(pairs, contexts, strict=True)]
+    heard = [
+        " ".join(w.text for w in next(decode(states, c)).words) for (_, states), c in zip(pairs, contexts, strict=True)
+    ]
     return word_error_percent([text for text, _ in pairs], heard)
 
 
@@ -70,7 +74,7 @@ def adapt(base: SpeechModel, recordings: Sequence[Recording], progress: Progress
     encode, rng = Encoder(base.layers, progress=progress), np.random.default_rng(0)
     copies = []
     for recording in recordings:
-        samples = read_audio(recording.path, MAX_CALL_S)
+        samples = read_audio(recording.path)
         copies.append([(recording.text, encode(_varied(samples, speed, rng)).astype(np.float16)) for speed in SPEEDS])
         progress("Encoding the recordings", len(copies), len(recordings))
     held = held_out(recordings, HELD_OUT_SHARE)

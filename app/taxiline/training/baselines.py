@@ -31,7 +31,10 @@ class _Net(nn.Module):
 def _predict(rows: Tensor, labels: np.ndarray, test_rows: Tensor, input_count: int, epochs: int) -> np.ndarray:
     torch.manual_seed(0)
     net, targets = _Net(input_count, labels.shape[1]), torch.from_numpy(labels).float()
-    optimiser, loss = torch.optim.Adam(net.parameters(), 2e-3, fused=True), nn.BCEWithLogitsLoss(pos_weight=positive_weights(labels))
+    optimiser, loss = (
+        torch.optim.Adam(net.parameters(), 2e-3, fused=True),
+        nn.BCEWithLogitsLoss(pos_weight=positive_weights(labels)),
+    )
     for _ in range(epochs):
         for batch in torch.randperm(len(rows)).split(max(BATCH_ROWS, len(rows) // 400)):
             optimiser.zero_grad()
@@ -52,7 +55,9 @@ def baseline_predictions(train: Sequence[Sample], test: Sequence[Sample], epochs
         return nn.utils.rnn.pad_sequence(numbered(samples), batch_first=True)
 
     def windows(samples: Sequence[Sample]) -> Tensor:
-        rows = torch.cat([nn.functional.pad(call, (TOKENS_BEFORE, 0)).unfold(0, TOKENS_BEFORE + 1, 1) for call in numbered(samples)])
+        rows = torch.cat(
+            [nn.functional.pad(call, (TOKENS_BEFORE, 0)).unfold(0, TOKENS_BEFORE + 1, 1) for call in numbered(samples)]
+        )
         return torch.where(rows > 0, rows + torch.arange(TOKENS_BEFORE + 1) * len(index), 0)
 
     intents = np.stack([sample.call_labels[: len(INTENTS)] for sample in train])

@@ -24,7 +24,12 @@ CALLS = [
     (1, "kristin", "Regional ground, american twenty six twenty one, spot ten, taxi with information bravo."),
     (8, "john", "American twenty six twenty one, regional ground, runway one seven right, taxi via kilo, echo golf."),
     (17, "kristin", "Runway one seven right, kilo, echo golf, american twenty six twenty one."),
-    (27, "john", "Envoy thirty nine eighty four, cross runway one seven right at echo lima, then taxi via kilo to spot thirty two."),
+    (
+        27,
+        "john",
+        "Envoy thirty nine eighty four, cross runway one seven right at echo lima, "
+        "then taxi via kilo to spot thirty two.",
+    ),
     (37, "norman", "Cross one seven right at echo lima, kilo to spot thirty two, envoy thirty nine eighty four."),
     (50, "john", "American twenty six twelve, runway one seven right, taxi via lima, echo hotel."),
     (58, "bryce", "One seven right, lima, echo hotel, american twenty six twelve."),
@@ -43,7 +48,9 @@ def make_demo(folder: Path) -> None:
     route = plan(layout, Listener(), START, [TAXIED])
     path = Polyline([layout.projection.to_metres(*point) for point in route.path])
     hold_m = path.nearest(layout.projection.to_metres(route.holds[0].lat, route.holds[0].lon))[1]
-    fixes = list(taxi_along(Polyline(path.between(0, hold_m + PAST_THE_HOLD_M)), layout.projection, MOVES_AT_S, 10, 2.2))
+    fixes = list(
+        taxi_along(Polyline(path.between(0, hold_m + PAST_THE_HOLD_M)), layout.projection, MOVES_AT_S, 10, 2.2)
+    )
     end_t, last = fixes[-1].t, fixes[-1]
     rows = [f"{f.t},{f.lat},{f.lon},{f.heading_deg},{f.groundspeed_kt}" for f in fixes]
     rows += [f"{end_t + s},{last.lat},{last.lon},{last.heading_deg},0" for s in range(1, LINGER_S + 1)]

@@ -1,12 +1,12 @@
 """A small grammar language for radio calls whose labels come with the words.
 
-    <rule>                     starts a rule; the indented lines below it are its alternatives
-      3: text                  an alternative with weight 3
-    (a|b|)  [perhaps]          one of these; said half of the time
-    <rule>                     a rule, or one of the values in `values.py`
-    {slot ...} {COMMAND ...}   a labelled span
-    ~                          the speaker breaks off
-    @intent                    an intent that the spans do not imply
+<rule>                     starts a rule; the indented lines below it are its alternatives
+  3: text                  an alternative with weight 3
+(a|b|)  [perhaps]          one of these; said half of the time
+<rule>                     a rule, or one of the values in `values.py`
+{slot ...} {COMMAND ...}   a labelled span
+~                          the speaker breaks off
+@intent                    an intent that the spans do not imply
 """
 
 import re

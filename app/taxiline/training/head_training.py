@@ -32,7 +32,9 @@ def choose_pieces(parakeet: Sequence[str], texts: Sequence[str]) -> Pieces:
     return Pieces(["<blank>", *names])
 
 
-def start_from_parakeet(head: Head, pieces: Pieces, parakeet: Sequence[str], checkpoint: Path, sample: Sequence[Pair]) -> None:
+def start_from_parakeet(
+    head: Head, pieces: Pieces, parakeet: Sequence[str], checkpoint: Path, sample: Sequence[Pair]
+) -> None:
     """Parakeet's own projection and output layer already know how English is spelled."""
     states = torch.cat([torch.from_numpy(array) for _, array in sample]).float()
     mean, deviation = states.mean(0), states.std(0) + 1e-4
@@ -73,7 +75,9 @@ def optimise(network: nn.Module, loss_of: Callable[[int], Tensor], steps: int, r
     network.eval()
 
 
-def train_head(head: Head, pieces: Pieces, pairs: Sequence[Pair], epochs: int, rate: float, progress: Progress = quietly) -> None:
+def train_head(
+    head: Head, pieces: Pieces, pairs: Sequence[Pair], epochs: int, rate: float, progress: Progress = quietly
+) -> None:
     torch.manual_seed(0)
     batches = shuffled_batches(pairs, epochs, STEPS_A_BATCH)
     has_bfloat16 = torch.cpu._is_avx512_bf16_supported()  # emulating it is far slower than float32
@@ -87,6 +91,8 @@ def train_head(head: Head, pieces: Pieces, pairs: Sequence[Pair], epochs: int, r
         with torch.autocast("cpu", enabled=has_bfloat16):
             log_chances = head(states, present).transpose(0, 1)
         sizes = torch.tensor(list(map(len, targets)))
-        return nn.functional.ctc_loss(log_chances, torch.cat(targets), lengths, sizes, BLANK, "sum", True) / lengths.sum()
+        return (
+            nn.functional.ctc_loss(log_chances, torch.cat(targets), lengths, sizes, BLANK, "sum", True) / lengths.sum()
+        )
 
     optimise(head, loss_of, len(batches), rate, progress)

@@ -9,11 +9,11 @@ from random import Random
 
 import numpy as np
 
+from taxiline.events import Slot
 from taxiline.language.dialog import Interpreter, main_meaning
 from taxiline.language.labels import BEGIN, INTENTS, OUTSIDE, SLOTS
 from taxiline.language.tagger import Tagger
 from taxiline.speech.download import Progress
-from taxiline.events import Slot
 from taxiline.training.baselines import baseline_predictions
 from taxiline.training.corpus import Example, Part, generate
 from taxiline.training.language_training import Sample, sample_of, train_network
@@ -77,7 +77,9 @@ def _span_f1(tagger: Tagger, samples: Sequence[Sample]) -> float:
         ends = np.flatnonzero(np.append(tags, OUTSIDE) <= BEGIN)
         return {range(start, ends[ends > start][0]) for start in np.flatnonzero(tags == BEGIN)}
 
-    return set_f1_percent((spans(sample.callsign_tags), set(tagger(sample.tokens).callsigns)) for sample in samples) / 100
+    return (
+        set_f1_percent((spans(sample.callsign_tags), set(tagger(sample.tokens).callsigns)) for sample in samples) / 100
+    )
 
 
 def callsign_table(count: int, progress: Progress) -> Iterator[Row]:
@@ -88,7 +90,10 @@ def callsign_table(count: int, progress: Progress) -> Iterator[Row]:
     fleet = [flight(rng, seen) for _ in range(FLEET_SIZE)]
 
     def calls(seed: int, part: Part, size: float, make: Callable[[Random], Value]) -> list[Sample]:
-        values = VALUES | {"<flight>": make, "<airline>": lambda rng: Value(*[rng.choice(fleet).written.split()[0]] * 2)}
+        values = VALUES | {
+            "<flight>": make,
+            "<airline>": lambda rng: Value(*[rng.choice(fleet).written.split()[0]] * 2),
+        }
         return _samples(list(islice(generate(seed, mix="frequency", part=part, values=values), round(size))))
 
     learnt = calls(1, "train", count * (1 - TEST_SHARE), lambda rng: rng.choice(fleet))
@@ -99,7 +104,8 @@ def callsign_table(count: int, progress: Progress) -> Iterator[Row]:
         "random flight numbers": calls(3, "test", count * TEST_SHARE, lambda rng: flight(rng, seen)),
         "unseen airlines": strangers,
         "unseen airlines, no telephony table": [
-            replace(sample, tokens=[replace(token, in_airline=False) for token in sample.tokens]) for sample in strangers
+            replace(sample, tokens=[replace(token, in_airline=False) for token in sample.tokens])
+            for sample in strangers
         ],
     }
     for condition, samples in conditions.items():
@@ -115,7 +121,12 @@ def own_callsign_table(train: Sequence[Example], test: Sequence[Example], progre
 
 
 def _slot_words(text: str, slots: Sequence[Slot]) -> set[tuple[str, int]]:
-    return {(slot.label, w.start()) for slot in slots for w in re.finditer(r"\w+", text) if slot.start <= w.start() < slot.end}
+    return {
+        (slot.label, w.start())
+        for slot in slots
+        for w in re.finditer(r"\w+", text)
+        if slot.start <= w.start() < slot.end
+    }
 
 
 def product_row(interpret: Interpreter, examples: Sequence[Example]) -> Row:

@@ -25,9 +25,7 @@ BATCH_CALLS = 64
 EPOCHS = 2
 RATE = 5e-3
 _STRANGE = Token(UNKNOWN, 0, 0)
-_SMALL_WORDS = [
-    Token(word, 0, 0) for word in ("just", "there", "and", "then", "please", "now", "the", "you", "sir", "okay", "that", "for", "here", "it", "we", "so")
-]  # fmt: skip
+_SMALL_WORDS = tokenise("just there and then please now the you sir okay that for here it we so")
 
 
 @dataclass
@@ -70,7 +68,11 @@ def _joined(first: Sample, second: Sample) -> Sample:
 def _garbled(sample: Sample, rng: Random, others: Sequence[Token]) -> Sample:
     """As a recogniser, a careless caption or a talkative speaker would give it."""
     slips = rng.choice([0, 0, 0.03, 0.08])
-    marks_kept = rng.choice([0, 0, 0.7, 1, 1]) if any(t.kind == "digit" for t in sample.tokens) else rng.choice([0, 0.8, 1, 1, 1, 1, 1])
+    marks_kept = (
+        rng.choice([0, 0, 0.7, 1, 1])
+        if any(t.kind == "digit" for t in sample.tokens)
+        else rng.choice([0, 0.8, 1, 1, 1, 1, 1])
+    )
     hide_airlines = rng.random() < 0.15
     rows: list[tuple[Token, int, bool]] = []  # a token, whose labels it takes, and whether it was put in
     for at, token in enumerate(sample.tokens):
@@ -80,8 +82,10 @@ def _garbled(sample: Sample, rng: Random, others: Sequence[Token]) -> Sample:
                 swapped = not telling and rng.random() < 0.15
                 rows.append((replace(token, word=rng.choice(",.")) if swapped else token, at, False))
             continue
-        if at and rng.random() < slips and not sample.callsign_tags[at] == INSIDE:
-            rows += [(rng.choice([_STRANGE, _STRANGE, rng.choice(_SMALL_WORDS)]), at, True) for _ in range(rng.randint(1, 3))]
+        if at and rng.random() < slips and sample.callsign_tags[at] != INSIDE:
+            rows += [
+                (rng.choice([_STRANGE, _STRANGE, rng.choice(_SMALL_WORDS)]), at, True) for _ in range(rng.randint(1, 3))
+            ]
         if token.in_airline and hide_airlines:
             token = _STRANGE
         elif token.kind == "word" and rng.random() < slips:
@@ -126,7 +130,12 @@ def _stacked(arrays: Iterator[np.ndarray]) -> Tensor:
 
 
 def train_network(
-    samples: Sequence[Sample], epochs: int, seed: int = 0, garble: bool = True, vocabulary: Sequence[str] | None = None, progress: Progress = quietly
+    samples: Sequence[Sample],
+    epochs: int,
+    seed: int = 0,
+    garble: bool = True,
+    vocabulary: Sequence[str] | None = None,
+    progress: Progress = quietly,
 ) -> Network:
     rng = Random(seed)
     torch.manual_seed(seed)
@@ -146,7 +155,11 @@ def train_network(
             slot_loss = binary_cross_entropy_with_logits(by_token, token_labels.float(), pos_weight=token_weights)
             callsign_loss = network.crf.loss(callsign, _stacked(sample.callsign_tags for sample in batch))
             optimiser.zero_grad()
-            ((ALPHA * intent_loss + (1 - ALPHA) * slot_loss + CALLSIGN_WEIGHT * callsign_loss) * len(batch) / BATCH_CALLS).backward()
+            (
+                (ALPHA * intent_loss + (1 - ALPHA) * slot_loss + CALLSIGN_WEIGHT * callsign_loss)
+                * len(batch)
+                / BATCH_CALLS
+            ).backward()
             torch.nn.utils.clip_grad_norm_(network.parameters(), 0.5)
             optimiser.step()
             progress("Training the language model", round(done * 1000), 1000)

@@ -10,13 +10,13 @@ from typing import Any, TypeVar
 import msgspec
 
 from taxiline.errors import InputError
-from taxiline.events import MAX_CALL_S, Action, Call, Context, Question
+from taxiline.events import Action, Call, Context, Question
 from taxiline.files import read_text
 from taxiline.language.labels import INTENTS, SLOTS
-from taxiline.training.corpus import Example
 from taxiline.phraseology.alphabet import RESPELLINGS, spell
-from taxiline.radio.audio_file import duration_s
+from taxiline.radio.audio_file import LONGEST_CALL_S, duration_s
 from taxiline.runtime.log import HEADER_FILE, logged_events
+from taxiline.training.corpus import Example
 
 T = TypeVar("T")
 
@@ -52,7 +52,9 @@ def read_json_lines(path: Path, kind: type[T]) -> Iterator[tuple[int, T]]:
 def as_spoken(text: str) -> str:
     """A transcript in the recogniser's spelling. Notes in brackets are dropped; digits are taken as said one by one."""
     text = re.sub(r"\[.*?\]|\(.*?\)|<.*?>", " ", text.lower())
-    text = re.sub(r"\d+", lambda number: f" {spell(number[0])} ", re.sub(r"(?<=\d)\.(?=\d)", " decimal ", text), flags=re.ASCII)
+    text = re.sub(
+        r"\d+", lambda number: f" {spell(number[0])} ", re.sub(r"(?<=\d)\.(?=\d)", " decimal ", text), flags=re.ASCII
+    )
     words = re.findall(r"[a-z']+", text)
     spoken = " ".join(RESPELLINGS.get(w, w) if w != "fox" else w for w in words if w not in _HESITATIONS)
     return re.sub(rf"\b({'|'.join(_JOINED)})\b", lambda pair: _JOINED[pair[0]], spoken)
@@ -64,8 +66,10 @@ def read_manifest(path: Path) -> list[Recording]:
         return list(_confirmed_calls(path))
     recordings = []
     for number, line in read_json_lines(path, _Line):
-        if duration_s(file := path.parent / line.file) > MAX_CALL_S:
-            raise InputError(f"{path}: line {number}: {line.file} is longer than the limit of {MAX_CALL_S} s for one call")
+        if duration_s(file := path.parent / line.file) > LONGEST_CALL_S:
+            raise InputError(
+                f"{path}: line {number}: {line.file} is longer than the limit of {LONGEST_CALL_S} s for one call"
+            )
         context = Context(traffic=tuple(name for name in line.traffic if isinstance(name, str)))
         recordings.append(Recording(file, as_spoken(line.text), line.callsign, context))
     return recordings

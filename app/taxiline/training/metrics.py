@@ -31,4 +31,6 @@ def label_scores(wanted: np.ndarray, got: np.ndarray) -> Scores:
     hits, both = (wanted & got).sum(0), wanted.sum(0) + got.sum(0)
     occurring = wanted.any(0)
     macro = (2 * hits[occurring] / both[occurring]).mean() if occurring.any() else 0
-    return Scores(100 * float(macro), 200 * float(hits.sum() / max(1, both.sum())), 100 * float((wanted == got).all(1).mean()))
+    return Scores(
+        100 * float(macro), 200 * float(hits.sum() / max(1, both.sum())), 100 * float((wanted == got).all(1).mean())
+    )

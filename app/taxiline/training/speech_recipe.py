@@ -16,22 +16,21 @@ from taxiline.events import Samples
 from taxiline.phraseology.callsigns import airline_names
 from taxiline.radio.audio_file import blocks
 from taxiline.speech.download import PinnedFile, Progress, fetch
-from taxiline.speech.encoder import PARAKEET, Encoder, checkpoint
+from taxiline.speech.encoder import PARAKEET, checkpoint
 from taxiline.speech.head import Head
 from taxiline.speech.model import SpeechModel
 from taxiline.speech.ngram import count_ngram
-from taxiline.speech.recogniser import Decoder
 from taxiline.training.corpus import generate
 from taxiline.training.head_training import choose_pieces, start_from_parakeet, train_head
-from taxiline.training.pseudo_labels import pseudo_labelled
 from taxiline.training.public_data import noise_from, prose_from
-from taxiline.training.shards import Pair, read_shard, write_shard
+from taxiline.training.shards import Pair, read_shard
 from taxiline.training.synthetic_radio import make_shard, spoken_words
 
 LAYERS = (24,)
 SHARDS_AN_HOUR = 4
-EPOCHS = 5
-RATE = 2e-4
+TAXI_SHARE = 0.16
+EPOCHS = 6
+RATE = 1.5e-4
 NGRAM_CALLS = 300_000
 TOKENISER = PinnedFile(
     "Parakeet's pieces", PARAKEET.repository, PARAKEET.revision, "tokenizer.json",
@@ -39,10 +38,15 @@ TOKENISER = PinnedFile(
 )  # fmt: skip
 
 
-def _synthetic(count: int, folder: Path, prose: Sequence[str], noise: Sequence[Samples], progress: Progress) -> list[Pair]:
+def _synthetic(
+    count: int, folder: Path, prose: Sequence[str], noise: Sequence[Samples], progress: Progress
+) -> list[Pair]:
     checkpoint(progress)
     with ProcessPoolExecutor(min(8, os.cpu_count() or 1), get_context("spawn")) as pool:
-        jobs = [pool.submit(make_shard, index, 0, folder, LAYERS, prose, noise) for index in range(count)]
+        jobs = [
+            pool.submit(make_shard, index, index >= round(count * (1 - TAXI_SHARE)), folder, LAYERS, prose, noise)
+            for index in range(count)
+        ]
         try:
             for done, job in enumerate(as_completed(jobs), 1):
                 job.result()
@@ -52,15 +56,21 @@ def _synthetic(count: int, folder: Path, prose: Sequence[str], noise: Sequence[S
     return [pair for job in jobs for pair in read_shard(job.result())]
 
 
-def build_speech_model(hours: float, work: Path, recordings: Path | None, texts: Path | None, progress: Progress) -> SpeechModel:
-    """`recordings` holds real radio without transcripts, and `texts` prose about flying. Both are optional."""
-    files = sorted(file for suffix in ("flac", "wav", "ogg", "mp3") for file in recordings.glob(f"*.{suffix}")) if recordings else []
+def build_speech_model(
+    hours: float, work: Path, recordings: Path | None, texts: Path | None, progress: Progress
+) -> SpeechModel:
+    """`recordings` holds real radio to take noise from, and `texts` prose about flying. Both are optional."""
+    files = (
+        sorted(file for suffix in ("flac", "wav", "ogg", "mp3") for file in recordings.glob(f"*.{suffix}"))
+        if recordings
+        else []
+    )
     prose = prose_from(texts) if texts else []
     for folder, found in (recordings, files), (texts, prose):
         if folder and not found:
             raise InputError(f"{folder}: has no {'recordings' if folder is recordings else '.md or .txt files'}")
-    real = [np.concatenate(list(blocks(file))) for file in files]
-    pairs = _synthetic(max(1, round(hours * SHARDS_AN_HOUR)), work, prose, noise_from(real), progress)
+    noise = noise_from(np.concatenate(list(blocks(file))) for file in files)
+    pairs = _synthetic(max(1, round(hours * SHARDS_AN_HOUR)), work, prose, noise, progress)
 
     progress("Counting phrases", 0, 0)
     said = [spoken_words(call.text) for call in islice(generate(-1, mix="frequency"), NGRAM_CALLS)] + 6 * prose
@@ -73,9 +83,4 @@ def build_speech_model(hours: float, work: Path, recordings: Path | None, texts:
     start_from_parakeet(head, pieces, parakeet, checkpoint(), pairs[:400])
     model = SpeechModel(LAYERS, pieces, head, [(count_ngram(pieces, said, 3), 1.0)], sorted(lexicon))
     train_head(head, pieces, pairs, EPOCHS, RATE, progress)
-    if real:
-        if not (labelled := work / "pseudo-labels.safetensors").exists():
-            progress("Labelling the recordings", 0, 0)
-            write_shard(labelled, list(pseudo_labelled(real, Encoder(LAYERS), Decoder(model))))
-        train_head(head, pieces, pairs[::2] + 3 * read_shard(labelled), 1, RATE / 2, progress)
     return model

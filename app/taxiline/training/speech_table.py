@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 
-from taxiline.events import MAX_CALL_S
 from taxiline.language.dialog import main_meaning
 from taxiline.radio.audio_file import read_audio
 from taxiline.runtime.listener import Listener
@@ -16,7 +15,7 @@ def speech_row(listener: Listener, recordings: Sequence[Recording], progress: Pr
     read, heard = [], []
     for recording in recordings:
         read.append(main_meaning(listener.interpret(recording.text, recording.context)))
-        heard.append(main_meaning(listener.hear(read_audio(recording.path, MAX_CALL_S), recording.context)))
+        heard.append(main_meaning(listener.hear(read_audio(recording.path), recording.context)))
         progress("Recognising", len(heard), len(recordings))
     labelled = any(recording.callsign for recording in recordings)
     wanted = [{each.callsign} - {None} for each in (recordings if labelled else read)]

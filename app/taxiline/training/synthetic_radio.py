@@ -14,8 +14,8 @@ from taxiline.speech.encoder import Encoder
 from taxiline.synthesis.accents import ACCENTS
 from taxiline.synthesis.channel import any_radio
 from taxiline.synthesis.voices import FLITE_VOICES, speak
-from taxiline.training.corpus import generate
-from taxiline.training.shards import read_shard, write_shard
+from taxiline.training.corpus import Example, generate
+from taxiline.training.shards import write_shard
 
 CALLS_A_SHARD = 200
 MAX_WORDS = 30
@@ -23,6 +23,7 @@ _VOICE_SHARES = {
     "john": 18, "norman": 18, "bryce": 16, "kristin": 10, "ljspeech": 10, "cori": 2, "espeak": 6,
     **dict.fromkeys(FLITE_VOICES, 5),
 }  # fmt: skip
+_TAXI_VOICE_SHARES = _VOICE_SHARES | {"espeak": 45, "cori": 12, "ljspeech": 18}
 
 
 def spoken_words(text: str) -> str:
@@ -42,15 +43,23 @@ def _as_delivered(text: str, rng: Random) -> str:
     return text
 
 
-def _speech(index: int, prose: Sequence[str]) -> Iterator[tuple[str, Samples]]:
+def _speech(index: int, taxi: bool, prose: Sequence[str]) -> Iterator[tuple[str, Samples]]:
+    """`taxi` shards hold long routes in plain voices, as simulators' controllers give them."""
     rng = Random(index)
-    calls = (call.text for call in generate(index, mix="frequency") if len(call.text.split()) <= MAX_WORDS)
-    for call in islice(calls, CALLS_A_SHARD):
-        text = rng.choice(prose) if prose and rng.random() < 0.12 else call
-        (voice,) = rng.choices(list(_VOICE_SHARES), list(_VOICE_SHARES.values()))
-        accent = rng.choice(["american", "american", *ACCENTS])
-        pace, slur = rng.triangular(0.9, 1.65, 1.2), rng.choice([0, 0, 0.05, 0.12, 0.2])
+    examples = (
+        call for call in generate(index, mix="ground" if taxi else "frequency") if not taxi or _is_long_route(call)
+    )
+    shares = _TAXI_VOICE_SHARES if taxi else _VOICE_SHARES
+    for call in islice((call.text for call in examples if len(call.text.split()) <= MAX_WORDS), CALLS_A_SHARD):
+        text = rng.choice(prose) if prose and not taxi and rng.random() < 0.12 else call
+        (voice,) = rng.choices(list(shares), list(shares.values()))
+        accent = rng.choice(["american", "british"] if taxi else ["american", "american", *ACCENTS])
+        pace, slur = rng.triangular(0.9, 1.65, 1.2), 0 if taxi else rng.choice([0, 0, 0.05, 0.12, 0.2])
         yield spoken_words(text), speak(_as_delivered(text, rng), voice, rng, pace, accent, slur)
+
+
+def _is_long_route(call: Example) -> bool:
+    return len(call.commands) > 1 and any(c.startswith("VIA") and len(c.split()) > 2 for c in call.commands)
 
 
 @cache
@@ -59,16 +68,13 @@ def _encoder(layers: tuple[int, ...]) -> Encoder:
 
 
 def make_shard(
-    index: int, take: int, folder: Path, layers: tuple[int, ...], prose: Sequence[str], noise: Sequence[Samples]
+    index: int, taxi: bool, folder: Path, layers: tuple[int, ...], prose: Sequence[str], noise: Sequence[Samples]
 ) -> Path:
-    """Each `take` of a shard has the same speech on other radios."""
-    clean, encoded = folder / f"speech-{index}.safetensors", folder / f"states-{index}-{take}.safetensors"
+    encoded = folder / f"states-{index}.safetensors"
     if encoded.exists():
         return encoded
-    if not clean.exists():
-        write_shard(clean, list(_speech(index, prose)))
-    rng = np.random.default_rng([index, take])
-    calls = [(text, samples.astype(np.float32)) for text, samples in read_shard(clean)]
+    rng = np.random.default_rng(index)
+    calls = list(_speech(index, taxi, prose))
     # Keyed microphones with nobody speaking teach the head to write nothing.
     calls += [("", rng.normal(size=round(rng.uniform(0.5, 4) * SAMPLE_RATE_HZ)).astype(np.float32)) for _ in range(3)]
     write_shard(encoded, [(text, _encoder(layers)(any_radio(samples, rng, noise))) for text, samples in calls])

@@ -8,7 +8,6 @@ from string import ascii_lowercase
 import torch
 from torch.nn.utils.rnn import pad_sequence
 
-from taxiline.events import MAX_CALL_S
 from taxiline.radio.audio_file import read_audio
 from taxiline.speech.download import Progress
 from taxiline.speech.mel import log_mel
@@ -46,7 +45,7 @@ def train_tds(recordings: Sequence[Recording], size: str, epochs: int, progress:
     texts = [recording.text for recording in recordings]
     pieces, pairs = learn_pieces(texts, PIECE_COUNT), []
     for recording in recordings:
-        pairs.append((recording.text, log_mel(read_audio(recording.path, MAX_CALL_S), MEL_BANDS).astype("float16")))
+        pairs.append((recording.text, log_mel(read_audio(recording.path), MEL_BANDS).astype("float16")))
         progress("Reading the recordings", len(pairs), len(recordings))
     device = "cuda" if torch.cuda.is_available() else "cpu"
     network = TdsNetwork(size, len(pieces)).to(device)
@@ -70,6 +69,6 @@ def train_tds(recordings: Sequence[Recording], size: str, epochs: int, progress:
 def decoding_rows(recogniser: TdsRecogniser, recordings: Sequence[Recording]) -> Iterator[dict[str, object]]:
     for decoding, beam_size in ("greedy", 1), ("n-gram beam", recogniser.beam_size):
         hear = TdsRecogniser(recogniser.network, recogniser.pieces, recogniser.ngram, beam_size)
-        heard = [" ".join(w.text for w in next(hear(read_audio(r.path, MAX_CALL_S), r.context)).words) for r in recordings]
+        heard = [" ".join(w.text for w in next(hear(read_audio(r.path), r.context)).words) for r in recordings]
         errors = word_error_percent([recording.text for recording in recordings], heard)
         yield {"decoding": decoding, "held_out_calls": len(recordings), "word_errors": errors}

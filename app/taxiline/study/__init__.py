@@ -1,1 +1,0 @@
-"""Scenarios, measures, exports and reports."""

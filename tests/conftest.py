@@ -1,0 +1,105 @@
+import ctypes.util
+import json
+import os
+import shutil
+import subprocess
+import sys
+import threading
+import time
+from contextlib import contextmanager
+from http.server import ThreadingHTTPServer
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from taxiline.airport.library import open_airport
+from taxiline.runtime.listener import Listener
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=list(HealthCheck)
+)
+settings.load_profile("seeded")
+
+
+def pytest_configure(config):
+    """A real X server where there is one to start, so that windows are real."""
+    if sys.platform == "linux" and shutil.which("Xvfb") and ctypes.util.find_library("xcb-cursor"):
+        server = subprocess.Popen(
+            ["Xvfb", "-displayfd", "1", "-screen", "0", "1400x900x24"],
+            stdout=subprocess.PIPE,
+            stderr=subprocess.DEVNULL,
+        )
+        os.environ.update(DISPLAY=f":{int(server.stdout.readline())}", QT_QPA_PLATFORM="xcb")
+        # Qt aborts if its server goes first.
+        subprocess.Popen(
+            ["sh", "-c", f"tail --pid={os.getpid()} -f /dev/null; kill {server.pid}"],
+            stdout=subprocess.DEVNULL,
+            stderr=subprocess.DEVNULL,
+        )
+    elif sys.platform == "linux" and not os.environ.get("DISPLAY"):
+        os.environ["QT_QPA_PLATFORM"] = "offscreen"
+
+
+@pytest.fixture(autouse=True)
+def own_home(tmp_path, monkeypatch):
+    monkeypatch.setenv("TAXILINE_HOME", str(tmp_path / "home"))
+    for name in "TAXILINE_SPEECH", "TAXILINE_LANGUAGE":
+        monkeypatch.delenv(name, raising=False)
+
+
+@pytest.fixture(scope="session")
+def listener():
+    return Listener()
+
+
+@pytest.fixture(scope="session")
+def dfw():
+    return open_airport("KDFW")
+
+
+@pytest.fixture(scope="session")
+def jfk():
+    return open_airport("KJFK")
+
+
+@pytest.fixture
+def taxiline():
+    def run(*args, stdin="", **env):
+        command = [sys.executable, "-m", "taxiline", *map(str, args)]
+        done = subprocess.run(
+            command, input=stdin, capture_output=True, encoding="utf-8", env=os.environ | env, timeout=900
+        )
+        if "--json" in args and not done.returncode:
+            done.rows = [json.loads(line) for line in done.stdout.splitlines()]
+        return done
+
+    return run
+
+
+@pytest.fixture
+def refusal(taxiline):
+    """Runs a command that must fail cleanly, and returns its one line."""
+
+    def run(*args, **options):
+        done = taxiline(*args, **options)
+        assert (done.returncode, done.stdout, len(done.stderr.splitlines())) == (2, "", 1), done.stderr
+        return done.stderr
+
+    return run
+
+
+@contextmanager
+def serving(handler):
+    handler.log_message = lambda *args: None
+    with ThreadingHTTPServer(("127.0.0.1", 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.02,), daemon=True).start()
+        yield f"http://127.0.0.1:{server.server_port}"
+        server.shutdown()
+
+
+def wait_for(condition, limit_s=90):
+    """The limit only keeps a broken test from hanging."""
+    deadline = time.monotonic() + limit_s
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.02)
