@@ -199,3 +199,18 @@ def test_a_call_that_goes_on_without_our_callsign_closes_at_once_and_is_asked_ab
     cockpit.told("cross runway 9R")
     cockpit.hear("correction, hold short of runway 9R")
     assert (cockpit.holds[0], bool(cockpit.state.question)) == (("09R", False), True)
+
+
+def test_a_cleared_crossing_survives_a_gap_in_the_positions(cockpit):
+    cockpit.told("cross runway 9R at C")
+    cockpit.taxi((1000, 0), (1000, 80))
+    cockpit.fix((1000, 190), after_s=20)
+    assert cockpit.alerts == []
+
+
+def test_a_crossing_withdrawn_just_past_the_line_is_a_warning(cockpit):
+    cockpit.told("cross runway 9R")
+    cockpit.taxi((1000, 0), (1000, 130))
+    cockpit.told("hold short of runway 9R")
+    cockpit.taxi((1000, 150))
+    assert cockpit.alerts == ["runway_incursion"]

@@ -173,6 +173,7 @@ def test_two_readings_that_differ_are_put_to_the_pilot(listener):
         (["cross runway 9R", "hold short of runway 27L"], [False, False]),
         (["cross runway 9R", "hold short"], [False, False]),
         (["cross runway 9R", "stop"], [False, False]),
+        (["cross runway 9R", "disregard, contact tower 118.3"], [False, False]),
         (["cross runway 9R", "disregard"], [False, False]),
         (["cross runway 9R", "continue via A, D"], [False, False]),
         (["cross runway 9R", "contact tower 118.3"], [True, False]),

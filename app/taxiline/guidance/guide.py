@@ -139,13 +139,14 @@ class Guide:
         if meaning.speaker == "pilot":
             return self._read_back(state, call)
         order = state.last_order
-        goes_on = order and not meaning.callsign and call.start_t - order.end_t < GOES_ON_WITHIN_S
+        unaddressed = meaning.addressee == "other" and not meaning.callsign
+        goes_on = order and unaddressed and call.start_t - order.end_t < GOES_ON_WITHIN_S
         if order and goes_on and meaning.commands and not repeats_our_orders(order.meaning.commands, meaning.commands):
             return self._asked(state, structs.replace(meaning, doubt="Did our call go on?"))
         if meaning.addressee == "other":
             return replace(state, last_order=None)
         if meaning.cancels and state.before_order and state.t - state.ordered_t < QUESTION_LASTS_S:
-            state = planning.withdraw(state, self.layout, keep_route=not meaning.for_us)
+            state = planning.withdraw(state, self.layout, keep_route=bool(meaning.commands) or not meaning.for_us)
         if not meaning.commands:
             return state
         if doubt := meaning.doubt or self._doubt(state, meaning):

@@ -13,7 +13,7 @@ from taxiline.guidance.protection import enter
 from taxiline.guidance.route import Route, holds_ahead
 from taxiline.guidance.router import on_the_map, resolve, splices
 from taxiline.guidance.search import Start
-from taxiline.guidance.state import Progress, State
+from taxiline.guidance.state import Entry, Progress, State
 
 MAX_SPLICES = 8
 LONGER_BY_M = 20.0  # another way of obeying the clearance is no detour
@@ -66,14 +66,20 @@ def _is_whole(route: Route | None) -> bool:
     return route is not None and route.status == "resolved" and not route.reason
 
 
+def _revised(entry: Entry, runway: str, commands: Sequence[Command]) -> Entry:
+    """A permission that is already in use can still be withdrawn."""
+    if not entry.reached and any(c.verb == "HOLD_SHORT" and c.name in runway.split("/") for c in commands):
+        return replace(entry, verb=None)
+    stopped = any(command.verb in ("CANCEL_TAKEOFF", "HOLD_POSITION") for command in commands)
+    return replace(entry, verb="LINE_UP") if stopped and entry.verb == "TAKEOFF" else entry
+
+
 def apply(state: State, commands: Sequence[Command], layout: Layout) -> State:
     earlier = _legs_left(state)
     old = structs.replace(state.clearance, legs=earlier)
     clearance = amend(old, commands, layout)
     verbs = {command.verb for command in commands}
-    if verbs & {"CANCEL_TAKEOFF", "HOLD_POSITION"}:
-        inside = {name: replace(e, verb="LINE_UP") if e.verb == "TAKEOFF" else e for name, e in state.inside.items()}
-        state = replace(state, inside=inside)
+    state = replace(state, inside={name: _revised(entry, name, commands) for name, entry in state.inside.items()})
     new_stop = any(c.verb == "HOLD_SHORT" and c.kind != "RWY" for c in commands)
     unfinished = not (state.route and _is_whole(state.route) and clearance.destination)
     rerouted = verbs & {"TAXI_TO", "VIA", "BACKTRACK"} or new_stop or clearance.destination != old.destination

@@ -1,5 +1,6 @@
 """Runway protection. It needs no route and no clearance: every runway is closed until a permission opens it."""
 
+import math
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -106,6 +107,14 @@ def _still_inside(state: State, motion: Motion, layout: Layout, size: Size) -> d
     return inside
 
 
+def _is_for_here(permission: Permission, runway: Runway, motion: Motion, layout: Layout) -> bool:
+    return (
+        permission.runway == runway.name
+        and (not permission.place or math.dist(permission.place, motion.point) < 1.5 * SAME_PLACE_M)
+        and (not permission.at or any(match.way.edge.name == permission.at for match in layout.near(motion.point, 40)))
+    )
+
+
 def _onto_pavement(state: State, motion: Motion, layout: Layout, size: Size) -> State:
     """The last line of defence, and how landings and starts on a runway are recognised."""
     nose = motion.point if motion.heading_deg is None else moved(motion.point, motion.heading_deg, size.nose_m)
@@ -119,9 +128,7 @@ def _onto_pavement(state: State, motion: Motion, layout: Layout, size: Size) -> 
         elif motion.relocated or not motion.measured or rolls_through:
             entry = replace(entry, verb="START")
         else:
-            permission = next(
-                (p for p in state.clearance.permissions if p.runway == runway.name and not p.place and not p.at), None
-            )
+            permission = next((p for p in state.clearance.permissions if _is_for_here(p, runway, motion, layout)), None)
         state = enter(state, runway.name, entry, permission)
     return state
 

@@ -19,3 +19,8 @@ CLAUSES = (
 TOKEN_LABELS = SLOTS + CLAUSES
 CALL_LABELS = (*INTENTS, "pilot")
 OUTSIDE, BEGIN, INSIDE = range(3)  # a callsign's IOB tags
+INTENT_OF_VERB = {
+    "TAXI_TO": "go_to", "VIA": "go_to", "CONTINUE": "go_to", "BACKTRACK": "go_to", "HOLD_SHORT": "hold",
+    "HOLD_POSITION": "hold", "CROSS": "cross", "LINE_UP": "line_up", "TAKEOFF": "takeoff", "LAND": "land",
+    "CONTACT": "new_frequency", "FOLLOW": "follow",
+}  # fmt: skip

@@ -8,18 +8,19 @@ from typing import Literal
 import msgspec
 
 from taxiline.events import Slot
+from taxiline.language.labels import INTENT_OF_VERB
 from taxiline.training.grammar import Choice, Labelled, Node, rules
 from taxiline.training.values import VALUES, Value
 
 Part = Literal["all", "train", "test"]
 
 PUNCTUATION = ",.?"
-_IMPLIED_INTENTS = {
-    "TAXI_TO": "go_to", "VIA": "go_to", "CONTINUE": "go_to", "BACKTRACK": "go_to", "HOLD_SHORT": "hold",
-    "HOLD_POSITION": "hold", "CROSS": "cross", "LINE_UP": "line_up", "TAKEOFF": "takeoff", "LAND": "land",
-    "CONTACT": "new_frequency", "FOLLOW": "follow", "direction": "turn", "request": "request",
-    "question": "question", "squawk_code": "set_squawk",
-}  # fmt: skip
+_IMPLIED_INTENTS = INTENT_OF_VERB | {
+    "direction": "turn",
+    "request": "request",
+    "question": "question",
+    "squawk_code": "set_squawk",
+}
 # Words inside these spans only sound like orders. MENTION and STRUCK leave no slot of their own.
 _NO_ORDERS_INSIDE = {"request", "question", "aircraft_location", "MENTION", "STRUCK"}
 _ORDER_SLOTS = {"taxi_route", "location_hold", "location_give_way", "direction", "frequency", "squawk_code"}
