@@ -58,6 +58,7 @@ def test_a_crossing_is_used_up(cockpit):
 def test_a_late_permission_ends_the_warning(cockpit):
     cockpit.taxi((1000, 0), (1000, 130), braking_m_s2=3)
     assert "runway_incursion" in cockpit.state.alerts
+    assert cockpit.holds[0] == ("09R", False)
     cockpit.feed(Action(cockpit.state.t, "acknowledge"))
     assert "runway_incursion" in cockpit.state.acknowledged
     cockpit.told("cross runway 9R")

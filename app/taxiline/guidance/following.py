@@ -49,7 +49,10 @@ def follow(old: Progress, route: Route, motion: Motion, moved_m: float, layout: 
         on_taxiway = route.network_from_m < ON_ROUTE_M and bool(route.parts and route.parts[0].taxiway)
         joined = old.joined or on_taxiway or along_m > route.network_from_m + 40
         finished = along_m >= end_m and not route.ends_on and not route.stops and along_m > 0
-        return Progress(max(along_m, old.along_m), old.entered_m, True, joined, finished)
+        entered_m = max(
+            [old.entered_m, *(crossing.enter_m for crossing in route.crossings if crossing.leave_m < along_m)]
+        )
+        return Progress(max(along_m, old.along_m), entered_m, True, joined, finished)
     if old.along_m >= end_m and not route.ends_on:
         return replace(old, on_route=False, finished=True, off_route=False)
     others = layout.near(motion.point, off_m - 10)

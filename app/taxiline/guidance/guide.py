@@ -92,7 +92,7 @@ class Guide:
                 if drawn.reason != (old.report and old.report.reason):
                     state = _raised(state, "route", drawn.reason) if drawn.reason else _ended(state, "route")
         if state.question and state.question is not old.question:
-            events.append(Question(state.t, f"{state.question.doubt}: {', '.join(map(str, state.question.commands))}"))
+            events.append(Question(state.t, f"{state.question.doubt} {', '.join(map(str, state.question.commands))}"))
         events += [AlertCleared(state.t, kind) for kind in old.alerts if kind not in state.alerts]
         events += [alert for kind, alert in state.alerts.items() if old.alerts.get(kind) is not alert]
         return state, events
@@ -160,7 +160,7 @@ class Guide:
                 and command.name
                 and not runway_meant(command, state.clearance, self.layout)
             ):
-                return f"{self.layout.airport.icao} has no runway {command.name}"
+                return f"{self.layout.airport.icao} has no runway {command.name}."
         return None
 
     def _asked(self, state: State, meaning: Meaning) -> State:

@@ -71,13 +71,13 @@ def _ahead(state: State, motion: Motion, layout: Layout, size: Size) -> list[_Ah
 
 
 def enter(state: State, runway: str, entry: Entry, permission: Permission | None) -> State:
-    """Entering uses the permission up."""
+    """Entering uses the permission up. After an incursion, the route's hold stays closed."""
     if permission:
         left = tuple(p for p in state.clearance.permissions if p is not permission)
         state = replace(state, clearance=structs.replace(state.clearance, permissions=left))
         entry = replace(entry, verb=permission.verb, end=permission.end)
     progress = state.progress
-    for crossing in state.route.crossings if state.route else ():
+    for crossing in state.route.crossings if state.route and entry.verb else ():
         is_next = crossing.enter_m > progress.entered_m and crossing.hold_m < progress.along_m + SAME_PLACE_M
         if crossing.runway.name == runway and is_next:
             progress = replace(progress, entered_m=crossing.enter_m)
