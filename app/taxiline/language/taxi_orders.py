@@ -42,7 +42,8 @@ def destination(call: Wording) -> Iterator[Order]:
     places = places or [
         i for run in runs for i in run if call.free(i, "TWY") and call.word(i - 1) in ("point", "position")
     ]
-    if places:
+    after_a_route = [i for i in call.usable("GATE", "SPOT") if any(call.free(i - back, "TWY") for back in (1, 2))]
+    if places := places or after_a_route * (call.tagged.call_chances["go_to"] > 0.5):
         yield call.order("TAXI_TO", range(places[-1], places[-1]), places[-1])
         return
     for run in runs:

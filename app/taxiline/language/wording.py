@@ -94,9 +94,15 @@ class Wording:
             after += 1
         if after > runway + 1 and (belongs(after) or (self.free(after, "TWY") and self.word(runway + 1) == "at")):
             return self._taxiway(after)
-        if verb == "TAXI_TO" and self.free(after, "TWY"):  # "runway 18L, WH, via G" has lost its "at"
+        if after == runway + 1 and self.free(after, "TWY"):
+            # The "at" is easily lost: "runway 18L, WH, via G", or "via B, G, cross 17C, B, hold short".
             name = self._taxiway(after)
-            if self.word(name[-1] + 1) == "via" and self.word(runway + 1) != "via":
+            said_before = self._name(name) in "".join(item.text for item in self.items[:first] if item.kind == "TWY")
+            if (
+                self.word(name[-1] + 1) == "via"
+                if verb == "TAXI_TO"
+                else said_before and not self.free(name[-1] + 1, "TWY")
+            ):
                 return name
         before = first - 1
         while self.word(before) in (",", "runway"):

@@ -48,7 +48,7 @@ def _samples(examples: Sequence[Example]) -> list[Sample]:
 
 
 def _epochs(samples: Sequence[Sample]) -> int:
-    return min(60, max(3, 40_000 // len(samples)))
+    return min(150, max(3, 200_000 // len(samples)))
 
 
 def intent_and_slot_table(train: Sequence[Example], test: Sequence[Example], progress: Progress) -> Iterator[Row]:
@@ -61,7 +61,7 @@ def intent_and_slot_table(train: Sequence[Example], test: Sequence[Example], pro
         tagger = Tagger([train_network(learnt, _epochs(learnt), garble=False, progress=progress)])
         tagged = [tagger(sample.tokens) for sample in tested]
         predictions = {
-            "feed-forward": baseline_predictions(learnt, tested, _epochs(learnt)),
+            "feed-forward": baseline_predictions(learnt, tested, max(5, _epochs(learnt) // 2)),
             "multitask BiLSTM": (
                 np.array([[each.call_chances[intent] > 0.5 for intent in INTENTS] for each in tagged]),
                 np.vstack([each.token_chances[:, : len(SLOTS)] > 0.5 for each in tagged]),
