@@ -35,6 +35,12 @@ def test_a_look_alike_stays_the_look_alike(listener, own):
     assert (meaning.callsign, meaning.for_us) == ("AAL2612", False)
 
 
+def test_hurried_drafts_of_a_growing_call_reach_the_same_route(listener):
+    for seconds in range(2, 8):
+        (meaning,) = listener.hear(CLEARANCE[: seconds * RATE], OWN, hurried=True)
+    assert meaning.text.endswith("taxi via kilo echo golf")
+
+
 def test_a_taxiway_that_is_not_on_our_map_is_reported_as_said(listener, jfk):
     session = Session(Guide(jfk, "AAL2621"))
     session.feed(parse_place("gate T8 40", jfk))

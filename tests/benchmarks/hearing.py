@@ -7,6 +7,7 @@ import argparse
 import statistics
 import tempfile
 import time
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import closing
 from pathlib import Path
 from random import Random
@@ -37,6 +38,10 @@ CLEARANCE = (
 ROUTE = ["K", "Y", "L", "EH"]
 LAYOUT = open_airport("KDFW")
 RNG = np.random.default_rng(0)
+
+
+def spoken(voice):
+    return radio(speak(CLEARANCE, voice, Random(0), 1.17), 15, RNG)
 
 
 def session():
@@ -104,7 +109,8 @@ def main():
     parser.add_argument("--whisper", default="small.en")
     parser.add_argument("--noise-minutes", type=int, default=60)
     options = parser.parse_args()
-    calls = [radio(speak(CLEARANCE, voice, Random(0), 0.9), 15, RNG) for voice in ("john", "norman", "kristin")]
+    with ProcessPoolExecutor(1) as pool:  # keeps the voices out of the memory that is measured
+        calls = list(pool.map(spoken, ["john", "norman", "kristin", "bryce", "ljspeech"]))
     listener, process = Listener(), psutil.Process()
     listener.load(speech=True)
     with tempfile.TemporaryDirectory() as folder:
@@ -113,7 +119,7 @@ def main():
         print(f"quiet frequency: {idle_percent(listener, folder):.1f}% of a core")
     sources = open_sources(str(DEMO / "radio.ogg"), str(DEMO / "position.csv"))
     file_s = timed(lambda: list(run_files(session(), sources, listener)))
-    print(f"memory, the synthetic voices included: {process.memory_info().rss / 1e9:.2f} GB")
+    print(f"memory: {process.memory_info().rss / 1e9:.2f} GB")
 
     from faster_whisper import WhisperModel
 
@@ -123,7 +129,7 @@ def main():
         return list(whisper.transcribe(samples, language="en", initial_prompt="American 2621, taxi via kilo.")[0])
 
     transcribe(calls[0])
-    # The baseline starts at the first sign of silence, as we do, and is not charged for understanding or routing.
+    # The baseline starts 0.2 s into the silence, and is not charged for understanding or routing.
     baseline_s = POST_ROLL_S + statistics.median(timed(lambda call=call: transcribe(call)) for call in calls)
     baseline_file_s = timed(lambda: [transcribe(call.samples) for call in transmissions(blocks(DEMO / "radio.ogg"))])
     print(

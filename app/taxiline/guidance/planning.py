@@ -89,12 +89,14 @@ def apply(state: State, commands: Sequence[Command], layout: Layout) -> State:
     amends = "VIA" in verbs and earlier and old.destination in (None, clearance.destination)
     if amends and on_the_map(clearance.legs, layout):
         options = splices(earlier, clearance.legs, continues=unfinished)[:MAX_SPLICES]
+    routes = {}
     for legs in options:
         spliced = structs.replace(clearance, legs=legs)
-        if _is_whole(route := _route_for(state, spliced, layout)):
-            return _adopt(state, spliced, route, layout)
+        routes[legs] = _route_for(state, spliced, layout)
+        if _is_whole(routes[legs]):
+            return _adopt(state, spliced, routes[legs], layout)
     # Nothing reaches the destination: draw the new taxiways from here or, failing that, from the old route's end.
-    route = _route_for(state, clearance, layout)
+    route = routes[clearance.legs]
     if route and not route.path and len(options) > 1:
         clearance = structs.replace(clearance, legs=(*earlier, *clearance.legs))
         route = _route_for(state, clearance, layout)

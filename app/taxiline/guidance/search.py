@@ -1,5 +1,7 @@
 """The cheapest way along the named taxiways, in order: Dijkstra over (directed edge, names used so far)."""
 
+from __future__ import annotations
+
 import heapq
 import math
 from collections.abc import Iterator, Sequence
@@ -41,7 +43,7 @@ class Step:
     """One way of a route, with all that is needed to judge the next."""
 
     way: Way
-    before: "Step | None"
+    before: Step | None
     used: int = 0  # legs used so far
     names: tuple[str, ...] = ()  # the taxiways that they were read as
     cost_m: float = 0.0  # at the way's start
@@ -57,7 +59,7 @@ class Step:
     own: str = ""  # the taxiway that we started on, while we are still on it
     u_turn: bool = False
 
-    def chain(self) -> list["Step"]:
+    def chain(self) -> list[Step]:
         steps, step = [self], self
         while step.before:
             steps.append(step := step.before)

@@ -14,7 +14,7 @@ SURE_OF_SPEAKER = 0.75
 # To report, in a call that is not ours:
 SURE_OF_A_STRANGER = 0.65  # a callsign that context does not know
 SURE_OF_BARE_ROUTE = 0.85
-WORTH_REPORTING = 0.75
+WORTH_REPORTING = 0.7
 
 _AIRBORNE = re.compile(r"\b(climb|descend|altitude|flight level)\b", re.IGNORECASE)
 _ANNOUNCES_A_ROUTE = re.compile(r"\b(taxi|via|vacat|exit|join|holding|stand|gate|spot|ramp|apron|park|left|right)")

@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Iterable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 import numpy as np
 import webrtcvad
@@ -17,7 +17,8 @@ LONGEST_PAUSE_S = 0.9  # inside a call
 LONGEST_KEYED_PAUSE_S = 1.6  # while the transmitter is still heard
 KEYED_ABOVE_IDLE = 4.0
 LEAST_VOICE_S = 0.12
-DRAFT_EVERY_S = 1.5
+DRAFT_EVERY_S = 1.0
+HURRY_AFTER_S = 0.04
 FLOOR_MEMORY_S = 3.0
 ABOVE_FLOOR = 1.6  # in power
 SILENCE = 1e-7
@@ -39,6 +40,7 @@ class Transmission:
     samples: Samples
     cut_t: float  # when it was handed over
     final: bool = True  # a draft is the call so far; the final one has the same samples if nothing more was said
+    hurried: bool = False  # a draft that will not be the last, so a rough hearing will do
 
     @property
     def end_t(self) -> float:
@@ -105,10 +107,12 @@ class Segmenter:
                 keyed = self._powers[-1] > KEYED_ABOVE_IDLE * max(self._idle_power, SILENCE)
                 if self._quiet >= min(_frames(LONGEST_KEYED_PAUSE_S if keyed else LONGEST_PAUSE_S), room // 12):
                     yield from self._cut(final=True)
-                elif self._quiet == _frames(POST_ROLL_S) or (
+                elif self._quiet == _frames(POST_ROLL_S):
+                    yield from self._cut(final=False)
+                elif self._quiet == _frames(HURRY_AFTER_S) or (
                     voice and len(self._call) - self._drafted >= _frames(DRAFT_EVERY_S)
                 ):
-                    yield from self._cut(final=False)
+                    yield from (replace(draft, hurried=True) for draft in self._cut(final=False))
             self._recent.append(frame)
 
     def skip_to(self, t: float) -> Iterator[Transmission]:

@@ -54,11 +54,13 @@ class Listener:
         if speech:
             self.recognise  # noqa: B018
 
-    def hear(self, samples: Samples, context: Context, judge: Judge | None = None) -> list[Meaning]:
+    def hear(
+        self, samples: Samples, context: Context, judge: Judge | None = None, hurried: bool = False
+    ) -> list[Meaning]:
         """Where the likeliest route is impossible, a close reading that differs only in its route may win."""
-        hypotheses = self.recognise(samples, context)
+        hypotheses = self.recognise(samples, context, hurried)
         best = self.interpret(next(hypotheses).words, context)
-        if judge is None or all(map(judge, best)):
+        if judge is None or hurried or all(map(judge, best)):
             return best
         for hypothesis in islice(hypotheses, MAX_ALTERNATIVES):
             meanings = self.interpret(hypothesis.words, context)

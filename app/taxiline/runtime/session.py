@@ -55,7 +55,6 @@ class Session:
     ) -> list[Input | Output]:
         events: list[Input | Output] = []
         audio = None
-        self.show_draft(None)
         try:
             audio = self.log.write_audio(samples) if self.log and samples is not None else None
         except InputError as error:
@@ -63,6 +62,7 @@ class Session:
         for meaning in meanings:
             if meaning.text:
                 events += self.feed(Call(t, start_t, round(end_t, 3), meaning, audio))
+        self.show_draft(None)
         return events
 
     def context(self) -> Context:

@@ -29,7 +29,7 @@ class Worker:
         self._changed = threading.Condition()
         self._waiting: deque[Transmission | TypedCall] = deque()
         self._draft: Transmission | None = None
-        self._last: tuple[tuple[float, int], list[Meaning]] | None = None
+        self._last: tuple[tuple[float, int, bool], list[Meaning]] | None = None
         self._dropped, self._delayed = 0, False
 
     def submit(self, call: Transmission | TypedCall) -> None:
@@ -66,7 +66,7 @@ class Worker:
         if isinstance(call, TypedCall):
             self._heard(call, self._listener.interpret(call.text, context))
         elif call and (call.final or not self._is_another_aircrafts(call)):
-            key = call.start_t, len(call.samples)
+            key = call.start_t, len(call.samples), call.hurried
             if not self._last or self._last[0] != key:
-                self._last = key, self._listener.hear(call.samples, context, self._session.can_taxi)
+                self._last = key, self._listener.hear(call.samples, context, self._session.can_taxi, call.hurried)
             self._heard(call, self._last[1])

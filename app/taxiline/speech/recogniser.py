@@ -12,10 +12,14 @@ from taxiline.events import SAMPLE_RATE_HZ, Context, Samples, Word
 from taxiline.speech.confidence import agreement, judge_words
 from taxiline.speech.download import Progress, quietly
 from taxiline.speech.encoder import Encoder
+from taxiline.speech.encoder_graph import WIDTH
 from taxiline.speech.hints import expected_phrases
+from taxiline.speech.mel import HOP_SAMPLES
 from taxiline.speech.model import SHIPPED, SpeechModel
 from taxiline.speech.search import Search, Tuning
 
+STEP_SAMPLES = 8 * HOP_SAMPLES
+OVERLAP_STEPS = 10  # heard again on each side of a join, since the encoder needs context
 SHORTEST_S = 0.2
 ALTERNATIVES_WITHIN = 8.0  # nats; a reading further behind was clearly not said
 
@@ -26,8 +30,8 @@ class Hypothesis(NamedTuple):
 
 
 class Recogniser(Protocol):
-    def __call__(self, samples: Samples, context: Context) -> Iterator[Hypothesis]:
-        """At least one reading, best first."""
+    def __call__(self, samples: Samples, context: Context, hurried: bool = False) -> Iterator[Hypothesis]:
+        """At least one reading, best first. A `hurried` one may build on the last, if this is more of that call."""
 
 
 class Decoder:
@@ -65,8 +69,14 @@ class ParakeetRecogniser:
         model = SpeechModel.load(folder)
         self.decode = Decoder(model)
         self.encode = Encoder(model.layers, progress=progress)
+        self._opening, self._states = np.zeros(0, np.float32), np.zeros((0, len(model.layers), WIDTH), np.float32)
 
-    def __call__(self, samples: Samples, context: Context) -> Iterator[Hypothesis]:
+    def __call__(self, samples: Samples, context: Context, hurried: bool = False) -> Iterator[Hypothesis]:
         if len(samples) < SHORTEST_S * SAMPLE_RATE_HZ or not samples.any():
             return iter([Hypothesis([], 0)])
-        return self.decode(self.encode(samples), context)
+        opening = samples[:SAMPLE_RATE_HZ]
+        kept = max(0, len(self._states) - OVERLAP_STEPS) if hurried and np.array_equal(opening, self._opening) else 0
+        first = max(0, kept - OVERLAP_STEPS)
+        fresh = self.encode(samples[first * STEP_SAMPLES :])[kept - first :]
+        self._opening, self._states = opening, np.concatenate([self._states[:kept], fresh])
+        return self.decode(self._states, context)

@@ -132,7 +132,7 @@ class TdsRecogniser:
             state = state[:, [row for row, _ in best]]
         return sorted(finished or beam, key=lambda reading: -reading[0])
 
-    def __call__(self, samples: Samples, context: Context) -> Iterator[Hypothesis]:
+    def __call__(self, samples: Samples, context: Context, hurried: bool = False) -> Iterator[Hypothesis]:
         readings = self._search(samples)
         for score, pieces, chances in readings:
             words: list[Word] = []

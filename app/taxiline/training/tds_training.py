@@ -19,10 +19,10 @@ from taxiline.training.manifest import Recording
 from taxiline.training.metrics import word_error_percent
 
 PIECE_COUNT = 300
-FRAMES_A_BATCH = 6000
+FRAMES_A_BATCH = 3000
 RATE = 2e-3
 LABEL_SMOOTHING = 0.05
-SOFT_WINDOW_SHARE = 0.3  # of the training
+SOFT_WINDOW_SHARE = 0.4  # of the training
 _PADDING = -100
 
 
