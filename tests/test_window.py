@@ -72,7 +72,7 @@ def test_the_demo_in_a_real_window_and_its_replay(qtbot, opened, dfw, listener, 
     qtbot.waitUntil(lambda: "NOT CLEARED" in window.banner.text.text(), timeout=PATIENCE_MS)
     assert pixels_of(window.banner, theme.WARNING) > 5000
     assert {"caution", "warning"} <= set(window.sounds)
-    assert sum(window.radio.item(row).text().startswith("»") for row in range(window.radio.count())) >= 1
+    assert "» 0:07  ATC to AAL2621" in window.radio.toPlainText()
     replayed = opened(Replay(tmp_path / "log", 50))
     qtbot.waitUntil(lambda: "NOT CLEARED" in replayed.banner.text.text(), timeout=PATIENCE_MS)
 
@@ -85,7 +85,7 @@ def test_the_pilot_answers_a_question_and_text_stays_text(qtbot, opened, dfw, li
     )
     window = opened(Player(session, 0))
     assert window.question.isVisible()
-    assert window.radio.item(0).text().endswith("<html>")
+    assert "<html>" in window.radio.toPlainText()
     qtbot.mouseClick(window.question.buttons[0], Qt.MouseButton.LeftButton)
     qtbot.waitUntil(lambda: window.strip.clearance.text() == "17R via K › EG", timeout=PATIENCE_MS)
     assert not window.question.isVisible()

@@ -82,8 +82,9 @@ def _labels(layout: Layout) -> Iterator[_Label]:
             yield _Label(runway.name, QPointF(*line.at(along_m)), theme.TEXT, theme.RUNWAY, SPOTS_FROM_PX_A_M)
     names = layout.taxiways - {spot.name for spot in layout.spots}
     for way in sorted((way for way in layout.ways if way.edge.name in names), key=lambda way: -way.line.length_m):
-        middle = QPointF(*way.line.at(way.line.length_m / 2))
-        yield _Label(way.edge.name, middle, theme.SIGN, "#000000", 12 / way.line.length_m)
+        for share in 0.5, 0.2:  # the middle of a connector is often its hold line
+            place = QPointF(*way.line.at(share * way.line.length_m))
+            yield _Label(way.edge.name, place, theme.SIGN, "#000000", 12 / way.line.length_m)
     for spot in layout.spots:
         yield _Label(spot.name, QPointF(*spot.point), theme.TEXT, theme.RULE, SPOTS_FROM_PX_A_M)
     for gate in layout.airport.gates:

@@ -3,13 +3,12 @@
 from collections.abc import Callable
 
 from PySide6.QtCore import Qt
-from PySide6.QtGui import QColor
+from PySide6.QtGui import QColor, QTextCharFormat
 from PySide6.QtWidgets import (
     QFrame,
     QHBoxLayout,
     QLabel,
-    QListWidget,
-    QListWidgetItem,
+    QPlainTextEdit,
     QPushButton,
     QVBoxLayout,
     QWidget,
@@ -119,23 +118,20 @@ class QuestionBar(QWidget):
         self.setVisible(bool(answers))
 
 
-class RadioLog(QListWidget):
+class RadioLog(QPlainTextEdit):
     def __init__(self) -> None:
-        super().__init__()
+        super().__init__(readOnly=True)
         self.setFixedWidth(320)
-        self.setWordWrap(True)
-        self.setSpacing(7)
         self.setFocusPolicy(Qt.FocusPolicy.NoFocus)
-        self.setSelectionMode(QListWidget.SelectionMode.NoSelection)
-        self.setHorizontalScrollBarPolicy(Qt.ScrollBarPolicy.ScrollBarAlwaysOff)
-        self.setTextElideMode(Qt.TextElideMode.ElideNone)
+        self.setUndoRedoEnabled(False)
+        self.document().setDocumentMargin(10)
         self._shown: tuple[tuple[Call, ...], object] = (), None
 
     def _add(self, text: str, colour: str, bold: bool = False) -> None:
-        item = QListWidgetItem(text)
-        item.setFont(theme.font(13, bold))
-        item.setForeground(QColor(colour))
-        self.addItem(item)
+        style = QTextCharFormat()
+        style.setFont(theme.font(13, bold))
+        style.setForeground(QColor(colour))
+        self.textCursor().insertText(f"{text}\n\n", style)
 
     def show_snapshot(self, snapshot: Snapshot) -> None:
         if snapshot.calls is self._shown[0] and snapshot.draft is self._shown[1]:
@@ -153,4 +149,4 @@ class RadioLog(QListWidget):
             )
         if snapshot.draft:
             self._add(f"{snapshot.draft.text} …", theme.TEXT)
-        self.scrollToBottom()
+        self.ensureCursorVisible()

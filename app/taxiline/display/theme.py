@@ -31,7 +31,7 @@ QWidget {{ background: {PANEL}; color: {TEXT}; }}
 QLabel {{ background: transparent; }}
 QPushButton {{ background: {RULE}; color: {TEXT}; border: 0; border-radius: 4px; padding: 8px 14px; }}
 QPushButton:hover, QPushButton:focus {{ background: {TAXIWAY}; }}
-QListWidget {{ border: 0; border-left: 1px solid {RULE}; }}
+QPlainTextEdit {{ border: 0; border-left: 1px solid {RULE}; }}
 QScrollBar:vertical {{ width: 6px; }}
 QScrollBar::handle:vertical {{ background: {TAXIWAY}; }}
 QScrollBar::add-line, QScrollBar::sub-line {{ height: 0; }}
