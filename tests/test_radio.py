@@ -12,7 +12,6 @@ from taxiline.training.demo import CALLS, LAST_CALLS
 
 AUDIO = read_audio(DEMO / "radio.ogg", 200)
 CLEARANCE = AUDIO[8 * RATE : 15 * RATE]
-RNG = np.random.default_rng(0)
 
 
 def silence(seconds):
@@ -20,7 +19,7 @@ def silence(seconds):
 
 
 def hiss(seconds, level):
-    return RNG.normal(0, level, round(seconds * RATE)).astype(np.float32)
+    return np.random.default_rng(0).normal(0, level, round(seconds * RATE)).astype(np.float32)
 
 
 @pytest.mark.parametrize(("gain", "noise"), [(1, 0), (0.03, 0), (1, 0.03)])

@@ -64,7 +64,7 @@ class Segmenter:
         self._t = start_t
         self._rest: Samples = np.zeros(0, np.float32)
         self._recent: deque[Samples] = deque(maxlen=_frames(PRE_ROLL_S))
-        self._powers: deque[float] = deque([SILENCE], maxlen=_frames(FLOOR_MEMORY_S))
+        self._powers: deque[float] = deque(maxlen=_frames(FLOOR_MEMORY_S))
         self._call: list[Samples] = []
         self._idle_power = SILENCE
         self._voiced = self._quiet = self._drafted = self._run = 0
